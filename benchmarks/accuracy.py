@@ -21,23 +21,23 @@ from bioinfo import calibrated_bits, measure, synthetic
 GRID = Path(__file__).parents[1] / "data/accuracy.csv"
 STAMP = GRID.with_name("accuracy-stamp.json")
 DESIGNS = {  # people × samples × features: each person's count, features, draws
-    "16 × 2 × 5": ([2] * 16, 5, 50),
-    "16 × 2 × 100": ([2] * 16, 100, 25),
-    "16 × 18 × 100": ([18] * 16, 100, 25),
-    "16 × 20 × 200": ([20] * 16, 200, 15),
-    "20 × (1 to 20) × 40": (range(1, 21), 40, 25),
-    "40 × 10 × 100": ([10] * 40, 100, 15),
-    "40 × 10 × 116": ([10] * 40, 116, 15),  # The cliff then fills almost as many axes as people.
-    "40 × 10 × 512": ([10] * 40, 512, 10),
-    "100 × 2 × 64": ([2] * 100, 64, 25),
-    "200 × (1, 2 or 20) × 30": ([1] * 120 + [2] * 70 + [20] * 10, 30, 25),
-    "300 × 5 × 128": ([5] * 300, 128, 10),
-    "1000 × 2 × 5": ([2] * 1000, 5, 25),
-    "1000 × 3 × 512": ([3] * 1000, 512, 5),
+    "16 × 2 × 5": ([2] * 16, 5, 200),
+    "16 × 2 × 100": ([2] * 16, 100, 100),
+    "16 × 18 × 100": ([18] * 16, 100, 100),
+    "16 × 20 × 200": ([20] * 16, 200, 60),
+    "20 × (1 to 20) × 40": (range(1, 21), 40, 100),
+    "40 × 10 × 100": ([10] * 40, 100, 60),
+    "40 × 10 × 116": ([10] * 40, 116, 60),  # The cliff then fills almost as many axes as people.
+    "40 × 10 × 512": ([10] * 40, 512, 40),
+    "100 × 2 × 64": ([2] * 100, 64, 100),
+    "200 × (1, 2 or 20) × 30": ([1] * 120 + [2] * 70 + [20] * 10, 30, 100),
+    "300 × 5 × 128": ([5] * 300, 128, 40),
+    "1000 × 2 × 5": ([2] * 1000, 5, 100),
+    "1000 × 3 × 512": ([3] * 1000, 512, 20),
 }
 FEW_PEOPLE = {  # Many samples of few people: the floor's hardest case. People, samples, bits, draws.
-    "20 × 100 × 2": (20, 100, 8, 50),
-    "20 × 200 × 2": (20, 200, 9, 50),
+    "20 × 100 × 2": (20, 100, 8, 200),
+    "20 × 200 × 2": (20, 200, 9, 200),
 }
 TYPES = {  # Equally likely and well separated: types, people, samples, whether the noise is heavy-tailed.
     "1 type": (1, 100, 6, True),
@@ -45,7 +45,7 @@ TYPES = {  # Equally likely and well separated: types, people, samples, whether 
     "32 types": (32, 100, 6, True),
     "128 types, 20 × 100": (128, 20, 100, False),
 }
-TYPE_DRAWS = 50
+TYPE_DRAWS = 200
 
 
 def spectra(features):

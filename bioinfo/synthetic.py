@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft, special
+from scipy import special
 
 from bioinfo.core._checks import as_matrix, whole_number
 from bioinfo.core._labels import as_groups
 from bioinfo.core._types import Floats, Ints, Seed
-from bioinfo.core.scatter import split_by_person, sums_by_person
+from bioinfo.core.scatter import twin_of
 from bioinfo.spectra.axes import centre
 from bioinfo.spectra.eigenvalues import as_spectrum
 
@@ -18,7 +18,6 @@ from bioinfo.spectra.eigenvalues import as_spectrum
 _SMALLEST_SCALE = 0.1
 _SQUARES_IN_A_FACE = 4  # As in the larger experiment of Hendrikse et al.
 _FIRST_PIXEL_EDGE = 0.5  # Pixel centres are at 1, 2, ..., as in that paper.
-_MIXINGS = 2  # Shuffles and cosine transforms. After one, a single huge row would still show.
 
 
 def gaussian_people(ratios: ArrayLike, counts: ArrayLike, *, rng: Seed = 0) -> tuple[Floats, Ints]:
@@ -380,39 +379,6 @@ def gaussian_twin(x: ArrayLike, person: Any, *, rng: Seed = 0) -> Floats:
     >>> bool(np.allclose(np.cov(twin.T), np.cov(x.T)))
     True
     """
-    random = np.random.default_rng(rng)
     values = as_matrix(x).values
-    people = as_groups(person, len(values))
-    means, residuals = split_by_person(centre(values), people.index)
-
-    # A mean of fewer samples varies more, so only means of equally many are alike enough to mix.
-    for count in np.unique(people.counts):
-        alike = people.counts == count
-        middle = means[alike].mean(axis=0)
-        one_group = np.zeros(np.count_nonzero(alike), int)
-        means[alike] = middle + _rotated(means[alike] - middle, one_group, random)
-
-    residuals = _rotated(residuals, people.index, random)
-    return values.mean(axis=0) + means[people.index] + residuals
-
-
-def _rotated(rows: Floats, group: Ints, random: np.random.Generator) -> Floats:
-    """Turn rows that sum to zero within each `group`, and keep them so."""
-    _, firsts, sizes = np.unique(group, return_index=True, return_counts=True)
-    is_free = np.ones(len(rows), bool)
-    is_free[firsts] = False
-    if not is_free.any():
-        return rows
-
-    # A reflection turns each group's n rows into n - 1 that are free of the constraint, and back.
-    root = np.sqrt(sizes)[:, None]
-    free = (rows - (rows[firsts] / (root + 1))[group])[is_free]
-    for _ in range(_MIXINGS):
-        signs = random.choice([-1.0, 1.0], (len(free), 1))
-        free = fft.dct(signs * random.permutation(free), norm="ortho", axis=0, overwrite_x=True)
-    turned = np.zeros_like(rows)
-    turned[is_free] = random.choice([-1.0, 1.0], (len(free), 1)) * free
-    sums = sums_by_person(turned, group)
-    turned -= (sums / (root * (root + 1)))[group]
-    turned[firsts] = -sums / root
-    return turned
+    index = as_groups(person, len(values)).index
+    return values.mean(axis=0) + twin_of(centre(values), index, np.random.default_rng(rng))

@@ -13,7 +13,7 @@ from bioinfo.core._types import Floats, Ints
 from bioinfo.core.samples import Samples
 
 BLOCK = 2**21  # Numbers read at a time: enough for BLAS to run at full speed.
-CACHE_SHARE = 8  # Sums, unlike products, go fastest on blocks this many times smaller.
+SMALL = 1 / 8  # Sums, unlike products, go fastest on blocks that fit in the processor's cache.
 
 Step = Callable[[Floats, Ints], Floats]
 
@@ -56,13 +56,12 @@ class Rows:
         changed = self if width is None else replace(self, width=width, names=None)
         return replace(changed, steps=(*self.steps, step))
 
-    def blocks(self, *, small: bool = False) -> Iterator[tuple[slice, Floats]]:
+    def blocks(self, size: float = 1) -> Iterator[tuple[slice, Floats]]:
         """Each block's place among these rows, and its values, which must not be written to.
 
-        `small` asks for blocks that fit in the processor's cache.
+        `size` is a factor on the usual size of a block.
         """
-        size = BLOCK // CACHE_SHARE if small and not self.steps else BLOCK
-        length = max(1, size // max(self.width, math.prod(self.source.shape[1:])))
+        length = math.ceil(size * BLOCK / max(self.width, math.prod(self.source.shape[1:])))
         starts = np.flatnonzero(np.diff(self.numbers // length, prepend=-1)).tolist()
         places = [slice(*ends) for ends in zip(starts, [*starts[1:], len(self)])]
         for place in with_progress(places, "Passing over the rows"):

@@ -1,17 +1,16 @@
-"""People's means, the residuals about them, and the scatter matrices of those residuals."""
+"""People's means and the residuals about them: finding, whitening and rotating them."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import sparse, special
+from scipy import fft, sparse, special
 
-from bioinfo.core._rows import Rows
+from bioinfo.core._rows import SMALL, Rows
 from bioinfo.core._types import Floats, Ints
 
 SMALL_MATRIX = 128  # Up to this size, a general inverse is as fast as any.
-ROWS_PER_PRODUCT = 1024  # BLAS is slow on fewer rows at a time.
+WIDE = 1024  # Features. A block needs about twice as many rows, to pay for its square of products.
+MIXINGS = 2  # Shuffles and cosine transforms. After one, a single huge row would still show.
 
 
 def split_by_person(x: Floats, index: Ints) -> tuple[Floats, Floats]:
@@ -29,46 +28,30 @@ def split_by_person(x: Floats, index: Ints) -> tuple[Floats, Floats]:
     residuals : array of shape (samples, features)
         Each row less its person's mean.
     """
-    means = sums_by_person(x, index) / np.bincount(index)[:, None]
+    means = sums_by_person(x, index) / np.bincount(index)[:, None].astype(x.dtype)
     return means, x - means[index]
 
 
 def sums_by_person(x: Floats, index: Ints) -> Floats:
     """The sum of the rows of each person 0, 1, ... in `index`."""
-    membership = sparse.csc_array((np.ones(len(x)), index, np.arange(len(x) + 1)))
+    membership = sparse.csc_array((np.ones(len(x), x.dtype), index, np.arange(len(x) + 1)))
     return membership @ x
 
 
-def residual_blocks(rows: Rows, index: Ints, means: Floats) -> Iterator[tuple[slice, Floats]]:
-    """Blocks of rows less their person's mean, each with its place among the rows."""
-    for place, block in rows.blocks():
+def residual_blocks(rows: Rows, index: Ints, means: Floats) -> Iterator[Floats]:
+    """Blocks of rows less their person's mean."""
+    for place, block in rows.blocks(max(rows.width / WIDE, 1) ** 2):
         own_means = means[index[place]]
-        yield place, np.subtract(block, own_means, out=own_means)
+        yield np.subtract(block, own_means, out=own_means)
 
 
 def means_by_person(rows: Rows, index: Ints) -> Floats:
     """The mean of the rows of each person 0, 1, ... in `index`."""
     sums = np.zeros((index.max() + 1, rows.width))
-    for place, block in rows.blocks():
+    for place, block in rows.blocks(SMALL):
         present, renumbered = np.unique(index[place], return_inverse=True)
         sums[present] += sums_by_person(block, renumbered)
     return sums / np.bincount(index)[:, None]
-
-
-def within_scatter(rows: Rows, index: Ints, means: Floats, group: Ints) -> Floats:
-    """The scatter matrix of the residuals in each `group` of people: (groups, d, d)."""
-    groups, features = group.max() + 1, means.shape[1]
-    scatter = np.zeros((groups, features, features))
-    waiting: list[list[Floats]] = [[] for _ in range(groups)]
-    for place, block in residual_blocks(rows, index, means):
-        is_last_block = place.stop == len(index)
-        for g, pile in enumerate(waiting):
-            pile.append(block[group[index[place]] == g] if groups > 1 else block)
-            if is_last_block or sum(map(len, pile)) >= min(ROWS_PER_PRODUCT, 2 * features):
-                residuals = np.vstack(pile) if len(pile) > 1 else pile[0]
-                scatter[g] += residuals.T @ residuals
-                pile.clear()
-    return scatter
 
 
 def median_and_spread(x: Floats) -> tuple[Floats, Floats]:
@@ -91,17 +74,46 @@ def steps_of(x: Floats) -> Floats:
 
 
 def whitener_of(scatter: Floats) -> Floats:
-    """A triangular matrix A that makes ``A.T @ scatter @ A`` the identity."""
-    upper, sd = np.linalg.cholesky(scatter).T, np.sqrt(np.diag(scatter))
-    return _triangular_inverse(upper / sd) / sd[:, None]  # So that units cannot cost any digits.
+    """An upper triangular matrix A that makes ``A.T @ scatter @ A`` the identity."""
+    # By halves, since NumPy cannot invert a triangle, and waking SciPy's BLAS threads slows NumPy's.
+    if len(scatter) <= SMALL_MATRIX:
+        return np.linalg.inv(np.linalg.cholesky(scatter).T)
+    half, whitener = len(scatter) // 2, np.zeros_like(scatter)
+    first = whitener[:half, :half] = whitener_of(scatter[:half, :half])
+    shared = first.T @ scatter[:half, half:]
+    second = whitener[half:, half:] = whitener_of(scatter[half:, half:] - shared.T @ shared)
+    whitener[:half, half:] = -first @ shared @ second
+    return whitener
 
 
-def _triangular_inverse(upper: NDArray[Any]) -> NDArray[Any]:
-    """By halves. NumPy has no such routine, and waking SciPy's own BLAS threads slows NumPy's."""
-    if len(upper) <= SMALL_MATRIX:
-        return np.linalg.inv(upper)
-    half, inverse = len(upper) // 2, np.zeros(upper.shape)
-    first = inverse[:half, :half] = _triangular_inverse(upper[:half, :half])
-    second = inverse[half:, half:] = _triangular_inverse(upper[half:, half:])
-    inverse[:half, half:] = -first @ upper[:half, half:] @ second
-    return inverse
+def twin_of(x: Floats, person: Ints, random: np.random.Generator) -> Floats:
+    """Rows with the same scatter of means and of residuals, but each turned at random."""
+    means, residuals = split_by_person(x, person)
+    counts = np.bincount(person)
+    # A mean of fewer samples varies more, so only means of equally many are alike enough to mix.
+    for count in np.unique(counts):
+        alike = means[counts == count]
+        middle, one_group = alike.mean(axis=0), np.zeros(len(alike), int)
+        means[counts == count] = middle + rotated(alike - middle, one_group, random)
+    return means[person] + rotated(residuals, person, random)
+
+
+def rotated(rows: Floats, group: Ints, random: np.random.Generator) -> Floats:
+    """Turn rows that sum to zero within each `group`, and keep them so."""
+    _, firsts, sizes = np.unique(group, return_index=True, return_counts=True)
+    others = np.delete(np.arange(len(rows)), firsts)
+    if others.size == 0:
+        return rows
+
+    # A reflection turns each group's n rows into n - 1 that are free of the constraint, and back.
+    root = np.sqrt(sizes, dtype=rows.dtype)[:, None]
+    free = rows[others] - (rows[firsts] / (root + 1))[group[others]]
+    *signs, last_signs = random.choice(np.float32([-1, 1]), (MIXINGS + 1, len(free), 1))
+    for each in signs:
+        free = fft.dct(each * random.permutation(free), norm="ortho", axis=0, workers=-1)
+    turned = np.zeros_like(rows)
+    turned[others] = last_signs * free
+    sums = sums_by_person(turned, group)
+    turned -= (sums / (root * (root + 1)))[group]
+    turned[firsts] = -sums / root
+    return turned

@@ -10,7 +10,7 @@ from bioinfo.core._checks import MOST_COLUMNS
 from bioinfo.core._labelled import Labelled, rank_within
 from bioinfo.core._labels import as_groups
 from bioinfo.core._messages import column_name, not_finite
-from bioinfo.core._rows import Rows
+from bioinfo.core._rows import SMALL, Rows
 from bioinfo.core._types import Floats, Ints
 from bioinfo.core.samples import Samples
 from bioinfo.estimate._repeats import without_copies
@@ -92,7 +92,7 @@ def checked(data: Samples, rows: Rows, seed: int) -> Labelled:
         )
 
     hashes, mean, variance = _first_pass(rows)
-    given = Labelled(rows, people.index, people.labels, session, rank_within(0 * session, hashes))
+    given = Labelled(rows, people.index, people.labels, session, hashes.argsort().argsort())
     distinct = without_copies(given, hashes)
     if distinct.sessions == len(people.labels):
         raise _nobody_returns(data, len(distinct.rows) < len(rows))
@@ -124,7 +124,7 @@ def _first_pass(rows: Rows) -> tuple[Any, Floats, Floats]:
     """Check every value. Return a hash of each row, and each column's mean and variance."""
     weights = np.random.default_rng(0).integers(2**64, size=2 * rows.width, dtype=np.uint64)
     origin, hashes, sums = rows.take(slice(1)).read()[0], [], np.zeros((2, rows.width))
-    for place, block in rows.blocks(small=True):
+    for place, block in rows.blocks(SMALL):
         with np.errstate(over="ignore", invalid="ignore"):
             shifted = block - origin  # Sums about a typical value keep their digits.
             sums += shifted.sum(axis=0), np.einsum("ij,ij->j", shifted, shifted)
@@ -141,7 +141,7 @@ def _sizes(rows: Rows, mean: Floats, variance: Floats) -> Floats:
     """Each row's standardised length, which no units, signs or order of the columns can change."""
     with np.errstate(all="ignore"):
         weights = np.where(variance > 0, 1 / variance, 0)
-        squares = [np.square(block - mean) @ weights for _, block in rows.blocks(small=True)]
+        squares = [np.square(block - mean) @ weights for _, block in rows.blocks(SMALL)]
         return np.nan_to_num(np.sqrt(np.concatenate(squares)), posinf=0)
 
 

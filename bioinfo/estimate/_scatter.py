@@ -6,7 +6,6 @@ Features that outnumber the repeat samples are mixed into fewer.
 """
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,16 +17,16 @@ from scipy.linalg import lapack
 from bioinfo.core._labelled import Labelled
 from bioinfo.core._messages import column_name
 from bioinfo.core._rows import Rows
-from bioinfo.core._types import Floats, Ints
+from bioinfo.core._types import Bools, Floats, Ints
 from bioinfo.core.scatter import (
     means_by_person,
     residual_blocks,
     split_by_person,
     steps_of,
     whitener_of,
-    within_scatter,
 )
 from bioinfo.estimate._input import FEWEST_PEOPLE, MOST_FEATURES
+from bioinfo.estimate.noise_curve import NoiseCurve
 from bioinfo.spectra.axes import NEGLIGIBLE
 
 FEATURES_PER_DOF = 0.8  # Nearer to one, the determinant within people is too noisy.
@@ -35,14 +34,9 @@ FEWEST_ESTIMABLE = 3  # Features that the repeat samples must be able to support
 COARSE = 3  # A squared step above this many variances. A fair coin, the noisiest digit, has 4.
 MOST_STEADY_LEVELS = 4  # In a code, some digits never change within a person just by luck.
 ROUNDING = 1e-12  # A smaller share of a value, or of a variance, is rounding error.
-FEWEST_GROUPS, MOST_GROUPS = (
-    10,
-    25,
-)  # Of the jackknife. Ten widen its interval by 15%, and 25 by 5%.
-JACKKNIFE_BUDGET = 1e8  # Multiplications that decide between those two.
-WIDE = 256  # With fewer features, a matrix for each group costs next to nothing.
-CLEARLY_INDEPENDENT = 1e-2  # The share of a column's spread that the earlier ones leave.
-CLEARLY_DIFFERENT = 1e-6  # Variance between people that rounding error cannot explain.
+CLEARLY_INDEPENDENT = 100  # A column's spread, over what the earlier ones leave of it.
+CLEARLY_DIFFERENT = 1e-6  # A share of a variance that rounding error cannot explain.
+ALMOST_ONE = 1 - 1e-12  # A row with a direction to itself is far away, but not infinitely.
 
 
 @dataclass(frozen=True)
@@ -65,93 +59,73 @@ class Scatter:
     recoded: Recoded
     columns: Ints
     """The columns of `recoded` that are used."""
-    centres: Floats
-    """Each person's mean in all of those columns."""
+    means: Floats
+    """Each person's mean in those columns."""
     within: Floats
-    """The scatter within people, for each group of people: (groups, features, features).
-
-    If a group has fewer rows than features, it is quicker to keep the rows, and this holds the sum.
-    """
-    group: Ints
-    """Each person's group. The jackknife leaves out one group at a time."""
-    projected: bool
+    """The scatter matrix of the rows about those means."""
+    whitener: Floats
+    projected: bool = False
     """Whether there were too many features, so that some information was left behind."""
 
-    @property
-    def means(self) -> Floats:
-        """Each person's mean in the columns that are used, less the mean over people. A new array."""
-        means = self.centres.take(self.columns, axis=1)
-        return np.subtract(means, means.mean(axis=0), out=means)
-
-    @cached_property
-    def total_within(self) -> Floats:
-        """The scatter within people, of all groups together."""
-        return self.within.sum(axis=0)
-
-    @cached_property
-    def whitener(self) -> Floats:
-        """A matrix that turns `total_within` into the identity."""
-        return whitener_of(self.total_within)
-
-    @property
-    def keeps_rows(self) -> bool:
-        """Whether the groups' scatters are to be had from `white_residuals`, and not from `within`."""
-        return bool(len(self.within) <= self.group.max())
-
-    @cached_property
-    def white_means(self) -> Floats:
-        """The means on the axes of `whitener`."""
-        return self.means @ self.whitener
-
-    @cached_property
-    def white_residuals(self) -> Floats:
-        """All of the residuals on those axes."""
-        return np.vstack(list(self._white_blocks()))
+    def curve(self) -> NoiseCurve:
+        """The bits against the noise."""
+        return NoiseCurve(self.means, self.whitener, self.data.counts)
 
     @cached_property
     def leverage(self) -> Floats:
-        """The squared length of each row's residual on those axes."""
-        blocks = [self.white_residuals] if self.keeps_rows else self._white_blocks()
-        return np.concatenate([np.einsum("ij,ij->i", b, b) for b in blocks], dtype=float)
-
-    def _white_blocks(self) -> Iterator[Any]:
+        """The squared length of each row's residual, on the axes of `whitener`."""
+        rows, sd, parts = self.recoded.rows, np.sqrt(np.diag(self.within)), []
+        if len(self.columns) < rows.width:
+            rows = rows.then(lambda block, _: block[:, self.columns], len(self.columns))
         # Single precision is twice as fast, and precise enough once the units are taken out.
-        units, whiten = np.zeros(self.centres.shape[1]), self.whitener
-        units[self.columns] = 1 / np.sqrt(np.diag(self.total_within))
-        matrix = np.zeros((len(units), len(whiten)), np.float32)
-        matrix[self.columns] = whiten / units[self.columns, None]
-        for _, block in residual_blocks(self.recoded.rows, self.data.person, self.centres):
-            yield np.multiply(block, units, out=np.empty(block.shape, np.float32)) @ matrix
+        whitener, half = np.float32(self.whitener * sd[:, None]), len(sd) // 2
+        for block in residual_blocks(rows, self.data.person, self.means):
+            z = np.multiply(block, 1 / sd, out=np.empty(block.shape, np.float32))
+            halves = (
+                z[:, :half] @ whitener[:half, :half],
+                z @ whitener[:, half:],
+            )  # It is a triangle.
+            parts.append(sum(np.vecdot(white, white) for white in halves))
+        return np.concatenate(parts, dtype=float)
+
+    @property
+    def distances(self) -> Floats:
+        """Each row's squared distance from its person's other rows, in the scatter of all others."""
+        # A residual is smaller than the row's gap to its person's other rows, since it pulls the mean.
+        samples = self.data.counts[self.data.person]
+        gaps = self.leverage * samples / np.maximum(samples - 1, 1)
+        return gaps / (1 - np.minimum(gaps, ALMOST_ONE))
 
 
-def scatter_of(data: Labelled, seed: int, *, in_groups: bool) -> Scatter:
-    """Pass over the rows for their scatter, `in_groups` of people if an interval is wanted."""
-    people, most = len(data.labels), estimable_features(data.counts)
-    if people < FEWEST_PEOPLE or most < FEWEST_ESTIMABLE:
+@np.errstate(over="ignore", invalid="ignore")
+def scatter_of(data: Labelled, seed: int) -> Scatter:
+    """Pass over the rows for their scatter. If that cannot be done, a ValueError says why."""
+    most = estimable_features(data.counts)
+    if len(data.labels) < FEWEST_PEOPLE or most < FEWEST_ESTIMABLE:
         raise ValueError("too few people have two samples")
     if min(most, data.rows.width) > MOST_FEATURES:
         raise ValueError(f"there are over {MOST_FEATURES:,} features")
-    with np.errstate(over="ignore", invalid="ignore"):
-        recoded = _recoded(data, most, seed)
-        if recoded.rows.width == 0:
-            raise ValueError("no feature varies")
-        width, centres = recoded.rows.width, means_by_person(recoded.rows, data.person)
-        affordable = JACKKNIFE_BUDGET / (width**2 * (width + people))
-        groups = int(np.clip(affordable, FEWEST_GROUPS, MOST_GROUPS)) if in_groups else 1
-        # Dealing people out in order of their number of rows makes the groups about equally large.
-        group = np.argsort(np.argsort(data.counts, kind="stable")) % groups
-        is_wide = width >= max(WIDE, people, np.bincount(group, data.counts).max())
-        within = within_scatter(recoded.rows, data.person, centres, 0 * group if is_wide else group)
-        total = within.sum(axis=0)
-        if not np.isfinite(np.trace(total) + centres.var(axis=0).sum()):
-            raise ValueError("some values are too large to square")
+    recoded = _recoded(data, most, seed)
+    means = means_by_person(recoded.rows, data.person)
+    within: Any = sum(
+        block.T @ block for block in residual_blocks(recoded.rows, data.person, means)
+    )
+    if not np.isfinite(np.trace(within) + means.var(axis=0).sum()):
+        raise ValueError("some values are too large to square")
 
-    columns = _independent_columns(total, centres, len(data.rows))
+    sd, columns = np.sqrt(np.diag(within)), np.arange(len(within))
+    varies = sd > ROUNDING * np.abs(means).max(axis=0) * np.sqrt(len(data.rows))
+    with suppress(np.linalg.LinAlgError):  # Most data has full rank, which whitening it shows.
+        whitener = whitener_of(within)
+        if len(columns) <= most and all(varies & (np.diag(whitener) * sd < CLEARLY_INDEPENDENT)):
+            return Scatter(data, recoded, columns, means, within, whitener)
+    columns = _independent_columns(within, means, varies)
     if projected := len(columns) > most:
         columns = columns[: most // 2]  # The estimate is much steadier at half of the most.
-    if len(columns) < width:
-        within = within[:, columns][:, :, columns]
-    return Scatter(data, recoded, columns, centres, within, group, projected)
+    within = within[np.ix_(columns, columns)]
+    return Scatter(
+        data, recoded, columns, means[:, columns], within, whitener_of(within), projected
+    )
 
 
 def estimable_features(counts: Ints) -> int:
@@ -178,17 +152,18 @@ def _recoded(data: Labelled, most: int, seed: int) -> Recoded:
         width = step * is_coarse * np.fmax(1 - 4 * within / step**2, 0) ** 0.25
         rows = _dithered(rows, data, width[columns] / scale, random)
     capacity = np.log2(levels[columns]).sum() if is_coarse[columns].all() else np.inf
-    if len(columns) <= most:
-        return Recoded(rows, columns, bool(is_coarse.any()), capacity)
-    # One direction too many, to see whether the data really fills them all.
-    directions = random.standard_normal((len(columns), most + 1))
-    mixed = rows.then(lambda block, _: block @ directions, most + 1)
-    return Recoded(mixed, None, bool(is_coarse.any()), capacity)
+    if is_mixed := len(columns) > most:
+        # One direction too many, to see whether the data really fills them all.
+        directions = random.standard_normal((len(columns), most + 1))
+        rows = rows.then(lambda block, _: block @ directions, most + 1)
+    return Recoded(rows, None if is_mixed else columns, bool(is_coarse.any()), capacity)
 
 
 def _standard_columns(x: Floats) -> tuple[Ints, Floats, Floats]:
     """The columns that vary and repeat no other, in an order and with signs that their values decide."""
     varying = np.flatnonzero(np.ptp(x, axis=0) > 0)
+    if varying.size == 0:
+        raise ValueError("no feature varies")
     centre, sd = x[:, varying].mean(axis=0), x[:, varying].std(axis=0)
     weights = np.random.default_rng(0).standard_normal((2, len(x))) / np.sqrt(len(x))
     keys = weights @ ((x[:, varying] - centre) / sd)
@@ -214,26 +189,21 @@ def _dithered(rows: Rows, data: Labelled, widths: Floats, random: np.random.Gene
     return rows.then(add_noise)
 
 
-def _independent_columns(within: Floats, centres: Floats, rows: int) -> Ints:
+def _independent_columns(within: Floats, means: Floats, varies: Bools) -> Ints:
     """The columns that, within people, vary and are no combination of others."""
-    sd, size = np.sqrt(np.diag(within)), np.abs(centres).max(axis=0) * np.sqrt(rows)
-    columns = np.flatnonzero(sd > ROUNDING * size)
-    if columns.size == 0:
+    if not varies.any():
         raise ValueError("no feature varies within a person")
-    sd = sd[columns]
-    correlation = within.take(columns, axis=0).take(columns, axis=1) / sd / sd[:, None]
-    # Most data has full rank, and NumPy can show that without waking SciPy's own BLAS threads.
-    with suppress(np.linalg.LinAlgError):
-        if np.diag(np.linalg.cholesky(correlation)).min() > CLEARLY_INDEPENDENT:
-            return columns
-    _, pivots, rank, _ = lapack.dpstrf(correlation, tol=NEGLIGIBLE)
-    kept, dropped = np.sort(pivots[:rank] - 1), pivots[rank:] - 1
-
+    columns = _pivots(within, varies, NEGLIGIBLE)
     # A column that follows from others within people must do so between people too.
-    means = (centres - centres.mean(axis=0))[:, columns] / sd * np.sqrt(rows)
-    slopes = np.linalg.solve(correlation[np.ix_(kept, kept)], correlation[np.ix_(kept, dropped)])
-    unexplained = (means[:, dropped] - means[:, kept] @ slopes).var(axis=0)
-    # Rounding error grows with the means themselves.
-    if (unexplained > CLEARLY_DIFFERENT * (1 + CLEARLY_DIFFERENT * means[:, dropped].var(0))).any():
-        raise ValueError("a combination of the features never varies within a person")
-    return columns[kept]
+    if len(columns) < varies.sum():
+        total = within + len(means) * np.cov(means.T)
+        if len(_pivots(total, varies, CLEARLY_DIFFERENT)) > len(columns):
+            raise ValueError("a combination of the features never varies within a person")
+    return columns
+
+
+def _pivots(scatter: Floats, is_used: Bools, tolerance: float) -> Ints:
+    """As many columns as possible, of which each has this share of its variance to itself."""
+    scale = np.where(is_used, np.diag(scatter), np.inf) ** -0.5
+    _, pivots, rank, _ = lapack.dpstrf(scatter * scale * scale[:, None], tol=tolerance)
+    return np.sort(pivots[:rank] - 1)

@@ -9,16 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bioinfo.core._rows import BLOCK
 from bioinfo.core._types import Floats
-from bioinfo.core.scatter import split_by_person
-from bioinfo.estimate._far_rows import distances
+from bioinfo.core.scatter import rotated, split_by_person, twin_of
 from bioinfo.estimate._scatter import Scatter
 from bioinfo.estimate.floor import shown_bits
 from bioinfo.estimate.model import Model
 from bioinfo.matching._curve import Curve
 from bioinfo.matching._evaluation import Evaluation
-from bioinfo.synthetic import gaussian_twin
 
 CHANCE = 4  # Standard errors. A smaller difference can be luck, since several are tried.
 # No real data is exactly Gaussian, so a difference must also be large enough to mislead.
@@ -107,14 +104,11 @@ def evidence_on(model: Model, evaluation: Evaluation, matcher: str, seed: int) -
     curve = evaluation.curve(matcher)
     rates = [rate for rate in FALSE_MATCH_RATES if rate * curve.pairs >= FEWEST_FALSE_MATCHES]
     twins = _twin_curves(evaluation, matcher, seed) if curve.false_match_rates.any() else []
-    errors, floor = (
-        tuple(_error_point(rate, curve, twins) for rate in rates if twins),
-        shown_bits(curve),
-    )
+    errors = tuple(_error_point(rate, curve, twins) for rate in rates if twins)
     return replace(
         evidence,
         errors=errors if any(point.fnmr or point.twin_fnmr for point in errors) else (),
-        floor_is_above=floor > model.bits and floor > model.interval[1],
+        floor_is_above=shown_bits(curve) > model.interval[1],
         is_projection=model.scatter.projected,
         people=len(curve.probed),
         twin_bits=float(np.mean([shown_bits(twin) for twin in twins])) if twins else None,
@@ -130,7 +124,7 @@ def spread_of_distances(scatter: Scatter) -> tuple[float, float]:
     rows, dof = np.flatnonzero(data.counts[data.person] > 1), int(np.sum(data.counts - 1))
     rows = rows[np.argsort(data.priority[rows])[:MOST_DISTANCES]]
     freedom = dof - features
-    shares = special.fdtr(features, freedom, distances(scatter)[rows] * freedom / features)
+    shares = special.fdtr(features, freedom, scatter.distances[rows] * freedom / features)
     scores = np.clip(special.ndtri(shares), -FARTHEST_SCORE, FARTHEST_SCORE)
     return float(scores.var()), float(np.sqrt(2 / min(dof, len(rows))))
 
@@ -148,23 +142,25 @@ def _error_point(rate: float, curve: Curve, twins: list[Curve]) -> ErrorPoint:
 
 
 def _twin_curves(evaluation: Evaluation, matcher: str, seed: int) -> list[Curve]:
-    """The same trials, with the matcher trained afresh, on Gaussian data of the same scatter."""
-    count = int(np.clip(TWINS_BUDGET // evaluation.enrolled.values.size, 1, MOST_TWINS))
-    seeds = np.random.default_rng(seed).integers(2**32, size=count).tolist()
-    twins = (evaluation.on(_twin(evaluation, each)) for each in seeds)
-    return [twin.curve(matcher) for twin in twins if twin.scorer(matcher)]
+    """The same trials on Gaussian data of the same scatter."""
+    count = np.clip(TWINS_BUDGET // evaluation.enrolled.values.size, 1, MOST_TWINS)
+    random = np.random.default_rng(seed)
+    return [evaluation.on(_twin(evaluation, random)).curve(matcher) for _ in range(count)]
 
 
-def _twin(evaluation: Evaluation, seed: int) -> Floats:
-    """Rotate the sessions' means within and between people, and the rows within their sessions."""
-    protocol, values = evaluation.protocol, evaluation.enrolled.values
-    _, firsts, session = np.unique(protocol.session, return_index=True, return_inverse=True)
-    twin = np.empty_like(values)
-    width = max(BLOCK // len(values), 1)  # Columns at a time, to save memory.
-    for start in range(0, values.shape[1], width):  # One seed is one rotation for them all.
-        columns = slice(start, start + width)
-        means, residuals = split_by_person(values[:, columns], session)
-        twin[:, columns] = gaussian_twin(means, protocol.person[firsts], rng=seed)[session]
-        if len(firsts) < len(values):
-            twin[:, columns] += gaussian_twin(residuals, session, rng=seed + 1)
-    return twin
+def _twin(evaluation: Evaluation, random: np.random.Generator) -> Floats:
+    """Rotate the sessions' means within and between people, and the rows within their sessions.
+
+    Each third of the people is turned alone. So a matcher that was trained on one of them has still
+    seen nothing of the others, and need not be trained again.
+    """
+    protocol, values, thirds = evaluation.protocol, evaluation.enrolled.values, []
+    for third in np.unique(protocol.third):
+        rows = protocol.third[protocol.person] == third
+        sessions = protocol.session[rows]
+        _, firsts, session = np.unique(sessions, return_index=True, return_inverse=True)
+        person = protocol.person[rows][firsts]
+        means, residuals = split_by_person(values[rows], session)
+        turned = twin_of(means, person - person.min(), random)[session]
+        thirds.append(turned + rotated(residuals, session, random))
+    return np.vstack(thirds)

@@ -5,7 +5,6 @@ derives the form used here, which allows for small sizes and for unequal numbers
 """
 
 import warnings
-from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special
@@ -19,6 +18,7 @@ DOUBLE_PRECISION = 1e-16  # Relative to the largest of some numbers, anything sm
 TINY = 1e-30  # Stands for zero where a logarithm follows.
 ALMOST_ZERO_T = 1e-6  # Times the scale on which t matters: the curve has ended by then.
 SLOPE_STEP = 1.01  # The factor on s over which the curve's last slope is taken.
+SAFETY = 1.1  # On the standard error, whose formula holds only for large sizes.
 SAME_BITS = 1e-6  # Bounds this close leave nothing to extrapolate.
 
 NOISE_FACTORS = np.geomspace(1.05, 40, 12)  # Where the curve is read, as multiples of its end.
@@ -47,24 +47,19 @@ def wishart_bias(dof: float, features: int) -> float:
     return float(np.sum(special.digamma((dof - np.arange(features)) / 2) + np.log(2)))
 
 
-def finite_size_terms(relative_variance: float, log_residual_share: float) -> float:
-    """Equation (6) of the appendix: what the limit for large sizes leaves out."""
-    return float(relative_variance + np.log1p(relative_variance) / 2 - log_residual_share / 2)
-
-
 class NoiseCurve:
     """f(s): the bits that would be left if the variance within people were s times larger.
 
     Parameters
     ----------
-    white_means : array of shape (people, columns)
-        The people's means, on axes where S_W is the identity. Only their inner products matter.
+    means : array of shape (people, features)
+        The people's means.
+    whitener : array of shape (features, features)
+        It takes them to axes on which S_W is the identity.
     counts : array of shape (people,)
         The number of samples behind each mean.
-    dof : float
-        The degrees of freedom of S_W.
-    features : int
-        Its number of rows.
+    dof : int, optional
+        The degrees of freedom of S_W, if it has others than these people's.
 
     Attributes
     ----------
@@ -74,12 +69,13 @@ class NoiseCurve:
         The least s that the data reaches, and the estimate of f there.
     """
 
-    def __init__(self, white_means: Floats, counts: Ints, dof: float, features: int) -> None:
-        self.counts, self.dof, self.features, people = counts, dof, features, len(counts)
+    def __init__(self, means: Floats, whitener: Floats, counts: Ints, dof: int = 0) -> None:
+        people, self.features = means.shape
+        self.counts, self.dof = counts, dof or counts.sum() - people
         self.kappa = 1 - 1 / people  # Centring uses up one of the means.
         self.omega = wishart_bias(self.dof, self.features)
 
-        self.roots, self._loadings = roots_and_loadings(white_means - white_means.mean(axis=0))
+        self.roots, self._loadings = roots_and_loadings((means - means.mean(axis=0)) @ whitener)
         # With more people than features, a part of each person lies outside all of them.
         self._outside = (self.kappa - self._loadings.sum(axis=1)) * (people > self.features + 1)
 
@@ -91,13 +87,12 @@ class NoiseCurve:
         """The curve of samples just as they are, with none of the precautions of `measure`."""
         _, index, counts = np.unique(person, return_inverse=True, return_counts=True)
         means, residuals = split_by_person(x, index)
-        white_means = means @ whitener_of(residuals.T @ residuals)
-        return cls(white_means, counts, len(x) - len(counts), x.shape[1])
+        return cls(means, whitener_of(residuals.T @ residuals), counts)
 
     def point(self, t: float) -> tuple[float, float]:
         """The noise s, and the estimate of f(s), that ln det(S_M + t S_W) gives."""
         d, dof, roots = self.features, self.dof, self.roots
-        g, relative_variance = self._leverage_complements(t)
+        [g], [[c]] = self._leverage_complements(t)
         residual_leverage = d - np.sum(roots / (roots + t))  # All leverages add up to d.
 
         # Equation (4) of the appendix
@@ -109,16 +104,12 @@ class NoiseCurve:
         log_residual_share = np.log1p(-residual_leverage / dof)
         log_shares = self.kappa * np.log(g / self.kappa).sum() + dof * log_residual_share
         bracket = log_determinant_ratio + self.omega + log_shares + d - d * np.log(a * s)
-        bracket += finite_size_terms(relative_variance, log_residual_share)
+        bracket += c + np.log1p(c) / 2 - log_residual_share / 2  # Its equation (6)
         return float(s), float(HALF_LOG2_E * bracket)
 
     def at(self, s: float) -> float:
         """f(s), for s no smaller than `end`."""
         return self.point(self._t_for(s))[1]
-
-    def relative_variance(self) -> float:
-        """c at s = 1, which is large when identity fills almost as many axes as there are people."""
-        return self._leverage_complements(self._t_for(1))[1] if self.end <= 1 else 0.0
 
     def effective_axes(self) -> float:
         """m, the effective number of axes above the noise, from the slope at the curve's end."""
@@ -144,27 +135,43 @@ class NoiseCurve:
         gain = extrapolated_gain(falls, self.effective_axes(), self.features, s / self.end)
         return float(np.clip(self.end_bits + gain, least, most))
 
-    def _leverage_complements(self, t: float) -> tuple[Floats, float]:
-        """g, which is kappa less each mean's leverage; and the relative variance c.
+    def interval(self) -> Floats:
+        """A 95% interval for f(1): each of the `bounds`, moved outwards by its own error."""
+        people, start = len(self.counts), max(self.end, 1)
+        _, c = self._leverage_complements(self._t_for(start), self._t_for(SLOPE_STEP * start))
+        # Equation (11) of the appendix, for the two points that give the curve's level and slope.
+        covariance = 2 * np.log1p(c * (1 + (people - 1) / (self.dof - self.features)))
+        covariance += 4 * c[0, 0] ** 2 / people
+        # The bounds follow the slope by the derivatives of (10), which vanish if the end is below 1.
+        share = self.effective_axes() / self.features
+        levers = np.array([np.log(start), (start - 1) / (1 + (start - 1) * share)])
+        weights = [1, 0] + np.outer(levers, [1, -1]) / np.log(SLOPE_STEP)
+        errors = HALF_LOG2_E * np.sqrt(np.abs(np.diag(weights @ covariance @ weights.T)))
+        return self.bounds() + SAFETY * special.stdtrit(people - 1, 0.975) * errors * [-1, 1]
 
-        With H the means' hat matrix, c is the squared coefficient of variation of the eigenvalues
-        of I - H. It is found off the diagonal, since unequal counts spread the diagonal too.
+    def _leverage_complements(self, *ts: float) -> tuple[Floats, Floats]:
+        """For each t, g: kappa less each mean's leverage. For each pair, the relative covariance c.
+
+        With H the means' hat matrix, c is that of the eigenvalues of I - H. It is found off the
+        diagonal, since unequal counts spread the diagonal too.
         """
-        # These are the diagonals of I - H and of its square. With few people they vanish with t,
+        # These are the diagonals of I - H and of its products. With few people they vanish with t,
         # so they must not be found by subtraction.
-        eigenvalues = t / (self.roots + t)
-        g, g_of_square = np.array([eigenvalues, eigenvalues**2]) @ self._loadings.T + self._outside
-        g = np.maximum(g, DOUBLE_PRECISION * g.max() + np.finfo(float).tiny)
-        off_diagonal = np.maximum(g_of_square / g - g / self.kappa, 0)
-        return g, float(off_diagonal.sum() / g.sum())
+        eigenvalues = np.array([t / (self.roots + t) for t in ts])
+        g = eigenvalues @ self._loadings.T + self._outside
+        g = np.maximum(g, DOUBLE_PRECISION * g.max())
+        products = eigenvalues[:, None] * eigenvalues @ self._loadings.T + self._outside
+        middle, a = np.sqrt(g[:, None] * g), g.sum(axis=1)
+        off_diagonal = np.maximum(products / middle - middle / self.kappa, 0)
+        return g, off_diagonal.sum(axis=2) / np.sqrt(a[:, None] * a)
 
     def _t_for(self, s: float) -> float:
+        if s <= self.end:
+            return self._lowest_t
         # s is at least t (dof - features) / people, so ten times that t is safely too large.
         highest = 10 * s * len(self.counts) / (self.dof - self.features) + 2 * self._lowest_t
-        bracket = np.log(self._lowest_t) - 1, np.log(highest)
-        return float(
-            np.exp(optimize.brentq(_log_excess_noise, *bracket, args=(self, s), xtol=1e-8))
-        )
+        bracket = np.log([self._lowest_t / 2, highest])
+        return np.exp(optimize.brentq(_log_excess_noise, *bracket, args=(self, s), xtol=1e-8))
 
 
 def _log_excess_noise(log_t: float, curve: NoiseCurve, s: float) -> float:
@@ -172,21 +179,8 @@ def _log_excess_noise(log_t: float, curve: NoiseCurve, s: float) -> float:
     return float(np.log(curve.point(np.exp(log_t))[0] / s))
 
 
-class Spectrum(NamedTuple):
-    """The family. Ratios, over the noise at the curve's end, fall smoothly with their rank."""
-
-    log_level: float
-    power: float
-    decay: float
-    spike_share: float
-    """The share of the effective axes whose ratios are practically infinite."""
-    empty_share: float
-    """The share of the other axes that hold no identity."""
-
-
-START = Spectrum(1, 0.5, 1, 0.1, 0.1)
-LOWEST = Spectrum(-30, 0, 0, 0, 0)  # The limits are wide, and only keep the ratios finite.
-HIGHEST = Spectrum(60, 10, 200, 1, 1)
+# The parameters of `_falls`. The limits are wide, and only keep the ratios finite.
+START, LOWEST, HIGHEST = (1, 0.5, 1, 0.1, 0.1), (-30, 0, 0, 0, 0), (60, 10, 200, 1, 1)
 
 
 def extrapolated_gain(falls: Floats, effective_axes: float, features: int, factor: float) -> float:
@@ -197,11 +191,11 @@ def extrapolated_gain(falls: Floats, effective_axes: float, features: int, facto
     largest_falls = HALF_LOG2_E * effective_axes * np.log(NOISE_FACTORS)
 
     def misfit(parameters: Floats) -> Floats:
-        predicted = _falls(Spectrum(*parameters), NOISE_FACTORS, effective_axes, features)
-        return np.r_[(predicted - falls) / largest_falls, TIE_BREAK * parameters]
+        predicted = _falls(parameters, NOISE_FACTORS, effective_axes, features)
+        return np.append((predicted - falls) / largest_falls, TIE_BREAK * parameters)
 
     fit = optimize.least_squares(
-        misfit, START, "3-point", (LOWEST, HIGHEST), gtol=FLAT_GRADIENT, max_nfev=MOST_STEPS
+        misfit, START, "2-point", (LOWEST, HIGHEST), gtol=FLAT_GRADIENT, max_nfev=MOST_STEPS
     )
     if not fit.success:
         warnings.warn(
@@ -210,16 +204,19 @@ def extrapolated_gain(falls: Floats, effective_axes: float, features: int, facto
             ConvergenceWarning,
             stacklevel=2,
         )
-    return -float(_falls(Spectrum(*fit.x), np.array([factor]), effective_axes, features)[0])
+    return -float(_falls(fit.x, np.array([factor]), effective_axes, features)[0])
 
 
-def _falls(spectrum: Spectrum, factors: Floats, effective_axes: float, features: int) -> Floats:
-    """The bits that a spectrum loses when the noise is multiplied by each of `factors`."""
+def _falls(spectrum: Floats, factors: Floats, effective_axes: float, features: int) -> Floats:
+    """The bits that a spectrum loses when the noise is multiplied by each of `factors`.
+
+    Its ratios, over the noise at the curve's end, fall smoothly with their rank. But a share of the
+    effective axes are spikes, with practically infinite ratios, and a share of the rest are empty.
+    """
+    log_level, power, decay, spike_share, empty_share = spectrum
     rank = np.arange(1, features + 1)
-    ratios = np.exp(
-        spectrum.log_level - spectrum.power * np.log(rank) - spectrum.decay * rank / features
-    )
+    ratios = np.exp(log_level - power * np.log(rank) - decay * rank / features)
     smooth_falls = np.sum(np.log1p(ratios) - np.log1p(ratios / factors[:, None]), axis=1)
-    spikes = spectrum.spike_share * effective_axes
-    smooth_share = (1 - spectrum.empty_share) * (1 - spikes / features)
+    spikes = spike_share * effective_axes
+    smooth_share = (1 - empty_share) * (1 - spikes / features)
     return HALF_LOG2_E * (smooth_share * smooth_falls + spikes * np.log(factors))

@@ -21,7 +21,7 @@ from bioinfo.estimate._input import as_samples, checked, features_of, finite, is
 from bioinfo.estimate._repeats import has_near_copies, look_learnt
 from bioinfo.estimate._scatter import scatter_of
 from bioinfo.estimate.floor import shown_bits
-from bioinfo.estimate.model import evened_out, fit_model, noise_curve
+from bioinfo.estimate.model import evened_out, fit_model
 from bioinfo.estimate.model_check import evidence_on, verdict
 from bioinfo.estimate.results import Comparison, Information, Moments, paired_difference
 from bioinfo.matching._evaluation import Evaluation
@@ -151,14 +151,14 @@ def measure(
 
     if model.far_rows.size:  # The model is judged on the rows that it was fitted to.
         evaluation = Evaluation.of(data.take(~np.isin(data.rows.numbers, model.far_rows)), enrol)
-        matcher = matcher if evaluation.scorer(matcher) else UNIT_FREE[0]
+        matcher = matcher if evaluation.can_run(matcher) else UNIT_FREE[0]
     evidence, scatter = evidence_on(model, evaluation, matcher, seed), model.scatter
     fits, why = verdict(evidence)
     columns = None if scatter.recoded.columns is None else scatter.recoded.columns[scatter.columns]
     return Information(
         identification=found,
         shown_bits=floor,
-        people=len(scatter.centres),
+        people=len(scatter.means),
         samples=len(scatter.data.rows),
         features=len(scatter.columns),
         verdict_reason=why,
@@ -170,7 +170,7 @@ def measure(
         error_curve=tuple(point[:3] for point in evidence.errors),
         suspect_rows=tuple(model.far_rows.tolist()),
         notes=found.notes + model.notes,
-        _moments=Moments(scatter.means, scatter.data.counts, scatter.total_within, columns),
+        _moments=Moments(scatter.means, scatter.data.counts, scatter.within, columns),
     )
 
 
@@ -268,10 +268,10 @@ def calibrated_bits(x: ArrayLike, person: Any, *, noise: float = 1.0) -> float:
     samples = as_samples(x, person, None, None)
     data = checked(replace(samples, session=None), features_of(samples, is_images(samples)), seed=0)
     try:
-        scatter = scatter_of(evened_out(data), seed=0, in_groups=False)
+        scatter = scatter_of(evened_out(data), seed=0)
     except ValueError as reason:
         raise ValueError(f"A Gaussian model cannot be fitted: {reason}.") from None
-    return min(noise_curve(scatter).best(noise), scatter.recoded.capacity_bits)
+    return min(scatter.curve().best(noise), scatter.recoded.capacity_bits)
 
 
 def _as_seed(rng: Seed) -> int:

@@ -21,7 +21,7 @@ class Moments(NamedTuple):
     """What the model was fitted to. A report works from it, with no further pass over the rows."""
 
     means: Floats
-    """Of each person, less the mean over people, who are in random order: (people, features)."""
+    """Of each person, in random order: (people, features)."""
     counts: Ints
     within: Floats
     """The scatter matrix of the rows about those means."""

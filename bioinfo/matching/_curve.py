@@ -1,6 +1,7 @@
 """From trials to the identification rate at any size of gallery, and its uncertainty."""
 
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -134,23 +135,14 @@ class Curve:
     @cached_property
     def false_match_rates(self) -> Floats:
         """For each trial, the share of all impostor scores that are as high as its own score."""
-        trials, rivals = self.trials, self.people - 1
+        best, strangers, rivals = self.trials.best_rivals, self.trials.strangers, self.people - 1
         # The best rivals stand for themselves, and the strangers for all the rivals below those.
-        is_cut = trials.best_rivals.shape[1] < rivals
-        cut = trials.best_rivals[:, -1:]
-        parts = [(trials.best_rivals, (trials.best_rivals > cut) | (not is_cut), rivals)]
-        if is_cut:
-            parts.append((trials.strangers, trials.strangers <= cut, trials.strangers.shape[1]))
-
-        order = np.argsort(trials.own)
-        rising, reached = trials.own[order], np.zeros(len(order) + 1)
-        for scores, counts, out_of in parts:
-            shares = (self.weights[:, None] * counts / out_of).ravel()
-            reached += np.bincount(
-                np.searchsorted(rising, scores.ravel(), "right"), shares, len(reached)
-            )
-        rates = np.empty(len(order))
-        rates[order] = np.cumsum(reached[::-1])[::-1][1:]
+        cut = best[:, -1:] if best.shape[1] < rivals else -np.inf
+        parts = (best, best > cut, rivals), (strangers, strangers <= cut, strangers.shape[1])
+        rates = np.zeros(len(best))
+        for weight, (scores, counts, out_of) in product(np.unique(self.weights), parts):
+            rising = np.sort(scores[counts & (self.weights == weight)[:, None]])
+            rates += weight / out_of * (len(rising) - rising.searchsorted(self.trials.own))
         return np.minimum(rates, 1)
 
 

@@ -1,8 +1,9 @@
 """Choosing a matcher, and running its trials."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,22 @@ from bioinfo.core._checks import whole_number
 from bioinfo.core._labelled import Labelled
 from bioinfo.core._rows import Rows
 from bioinfo.core._types import Floats, Ints
-from bioinfo.matching import _protocol, _scorers
 from bioinfo.matching._curve import Curve
-from bioinfo.matching._scorers import COHORT, COSINE, MATCHERS, Scorer, Standardised
+from bioinfo.matching._protocol import Protocol, enrolments, protocol_for
+from bioinfo.matching._scorers import (
+    COHORT,
+    COSINE,
+    MATCHERS,
+    NAMED,
+    Scorer,
+    Standardised,
+    against_cohort,
+    scorer_of,
+)
 from bioinfo.matching._trials import Trials
 from bioinfo.matching.identification import Identification, identification_of
 from bioinfo.matching.open_set import Searches
 
-Limits = tuple[int, int, int]  # On the people, the trials and the rounds.
-AUDITION = 1000, 3000, 4  # Enough to find the best of a few matchers.
-IN_FULL = _protocol.MOST_PEOPLE, _protocol.MOST_PROBED, _protocol.MOST_ROUNDS
-NAMED = {"cosine": _scorers.PLAIN_COSINE, "distance": _scorers.DISTANCE}
 LARGER_GALLERY = 10  # Times the people. It separates matchers that seldom err among those at hand.
 WATCH_LIST_WEIGHT, FORECAST_WEIGHT = 0.5, 0.1  # In a matcher's merit, beside its counted rate.
 CLEAR_GAIN = 1  # Standard errors. With none, the luck of the best of several would pass for skill.
@@ -32,19 +38,19 @@ LARGEST_LOSS = 0.005  # A challenger may nowhere count more than this below the 
 class Evaluation:
     """Trials of any of the matchers under one protocol. Each is trained and run at most once."""
 
-    protocol: _protocol.Protocol
+    protocol: Protocol
     numbers: Ints
     """The caller's number for each of the protocol's rows."""
     enrolled: Standardised
     probes: Standardised
     """The same rows, or altered copies of them."""
-    _trained: dict[str, Scorer | None] = field(default_factory=dict)
-    _curves: dict[tuple[str, Limits], Curve] = field(default_factory=dict)
+    _scorers: dict[str, Scorer] = field(default_factory=dict)
+    _curves: dict[tuple[str, bool], Curve] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: Labelled, enrol: int = 1, width: int = 0) -> "Evaluation":
         """The trials of `data`. They are as many as rows of this `width` allow, if that is more."""
-        protocol = _protocol.protocol_for(data, whole_number(enrol, "enrol", 1), width)
+        protocol = protocol_for(data, whole_number(enrol, "enrol", 1), width)
         rows = Standardised.of(data.rows, protocol.places)
         return cls(protocol, data.rows.numbers[protocol.places], rows, rows)
 
@@ -53,56 +59,60 @@ class Evaluation:
         return replace(self, probes=self.enrolled.like(altered, self.protocol.places), _curves={})
 
     def on(self, values: Floats) -> "Evaluation":
-        """The same protocol, with other values in its rows."""
+        """The same protocol and matchers, with other values in the rows."""
         rows = replace(self.enrolled, values=values)
-        return Evaluation(self.protocol, self.numbers, rows, rows)
+        return replace(self, enrolled=rows, probes=rows, _curves={})
 
-    def scorer(self, matcher: str) -> Scorer | None:
-        """A matcher, or None if the people are too few to train it."""
-        if matcher not in self._trained:
-            self._trained[matcher], data = None, (self.enrolled, self.protocol)
-            with suppress(ValueError):
-                if not matcher.endswith(COHORT):
-                    self._trained[matcher] = _scorers.scorer_of(matcher, *data)
-                elif plain := self.scorer(matcher.removesuffix(COHORT)):
-                    self._trained[matcher] = _scorers.against_cohort(plain, *data)
-        return self._trained[matcher]
+    def scorer(self, matcher: str) -> Scorer:
+        """A matcher, by its name."""
+        if matcher not in self._scorers:
+            plain, data = matcher.removesuffix(COHORT), (self.enrolled, self.protocol)
+            self._scorers[matcher] = (
+                scorer_of(plain, *data)
+                if plain == matcher
+                else against_cohort(self.scorer(plain), *data)
+            )
+        return self._scorers[matcher]
 
-    def curve(self, matcher: str, limits: Limits = IN_FULL) -> Curve:
-        """The trials of a matcher that can be trained, within these `limits`."""
-        if (matcher, limits) not in self._curves and (scorer := self.scorer(matcher)):
-            rounds = _protocol.enrolments(self.protocol, self.enrolled.is_wild, *limits)
-            parts = scorer.trials(self.enrolled.values, self.probes.values, rounds)
-            self._curves[matcher, limits] = Curve(Trials.joined(parts), len(rounds.third))
-        return self._curves[matcher, limits]
+    def curve(self, matcher: str, is_audition: bool = False) -> Curve:
+        """The trials of a matcher: all, or a few."""
+        if (matcher, is_audition) not in self._curves:
+            rounds = enrolments(self.protocol, self.enrolled.is_wild, is_audition)
+            parts = self.scorer(matcher).trials(self.enrolled.values, self.probes.values, rounds)
+            self._curves[matcher, is_audition] = Curve(Trials.joined(parts), len(rounds.third))
+        return self._curves[matcher, is_audition]
 
-    def best(self, matchers: Iterable[str], merit: Callable[[Curve], float]) -> str:
+    def can_run(self, matcher: str, is_audition: bool = False) -> bool:
+        """Whether the people are enough to train it."""
+        with suppress(ValueError):
+            return bool(self.curve(matcher, is_audition))
+        return False
+
+    def best(self, matchers: Sequence[str], merit: Callable[[Curve], float]) -> str:
         """The best in a short audition, with a cohort if that helps it. The first wins a tie."""
 
-        def winner(names: Iterable[str]) -> str:
-            able = filter(self.scorer, names)
-            return max(able, key=lambda name: round(merit(self.curve(name, AUDITION)), 6))
+        @cache
+        def mark(name: str) -> float:
+            return round(merit(self.curve(name, True)), 6) if self.can_run(name, True) else -np.inf
 
-        plain = winner(matchers)
-        return winner([plain, plain + COHORT])
+        plain = max(matchers, key=mark)
+        best = max(plain, plain + COHORT, key=mark)
+        return best if self.can_run(best) else matchers[0]
 
     def identification(self, matcher: str, group: Any) -> Identification:
         """Identify by the matcher named; or by centred cosine, unless another is clearly better."""
         if matcher == "best":
-            matcher = self.best(MATCHERS, lambda curve: float(_merits(curve).mean()))
-            matcher = (
-                matcher if _is_clearly_better(self.curve(matcher), self.curve(COSINE)) else COSINE
-            )
-        elif (matcher := NAMED.get(matcher, "")) == "":
+            matcher = self.best(MATCHERS, lambda curve: _merits(curve).mean())
+            if not _is_clearly_better(self.curve(matcher), self.curve(COSINE)):
+                matcher = COSINE
+        elif not (matcher := NAMED.get(matcher, "")):
             raise ValueError('matcher must be "best", "cosine" or "distance".')
-        curve, scorer = self.curve(matcher), self.scorer(matcher)
+        curve = self.curve(matcher)
         groups = None if group is None else group[self.numbers[curve.trials.probe]]
-        return replace(
-            identification_of(curve, matcher, self.protocol.labels),
-            enrol=self.protocol.enrol,
-            wild_rows=tuple(sorted(self.numbers[self.enrolled.is_wild].tolist())),
-            _searches=Searches(curve, curve, groups, groups, scorer.as_given if scorer else None),
-        )
+        searches = Searches(curve, curve, groups, groups, self.scorer(matcher).as_given)
+        found = identification_of(searches, matcher, self.protocol.labels)
+        wild_rows = tuple(np.sort(self.numbers[self.enrolled.is_wild]).tolist())
+        return replace(found, enrol=self.protocol.enrol, wild_rows=wild_rows)
 
 
 def _merits(curve: Curve) -> Floats:

@@ -12,9 +12,12 @@ MOST_PEOPLE = 250_000  # In the gallery, which is held in memory. The forecast g
 MOST_ROUNDS = 10  # Enrolments of the gallery, each with another sample of each person.
 MOST_PROBES_EACH = 20  # In one round. More add little, since people differ more than probes do.
 USUAL_TRIALS = 10_000  # More would hardly narrow an interval over people.
-MOST_PROBED, FEWEST_PROBED = 20_000, 4000  # People. Between those, the next constant decides.
+MOST_PROBED, FEWEST_PROBED = 20_000, 6000  # People. Between those, the next constant decides.
 MOST_MULTIPLICATIONS = 20_000**2 * 128  # In one matcher's pass: about a second.
 THIRDS = 3
+# Limits on the people, the trials and the rounds. An audition need only find the best of a few.
+AUDITION, IN_FULL = (1500, 3000, 4), (MOST_PEOPLE, MOST_PROBED, MOST_ROUNDS)
+PLENTY = 300  # People with probes. An audition can spare a third of so many.
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,15 @@ def protocol_for(data: Labelled, enrol: int, width: int = 0) -> Protocol:
     return Protocol(places, *rows, labels, turn, probed, rounds, probes_each, enrol)
 
 
-def enrolments(
-    protocol: Protocol, is_wild: Bools, most_people: int, most_trials: int, most_rounds: int
-) -> Rounds:
-    """The rounds of a protocol, or of a part of it. A wild row is enrolled only if it must be."""
-    people, counts = np.flatnonzero(protocol.turn < most_people), np.bincount(protocol.person)
+def enrolments(protocol: Protocol, is_wild: Bools, is_audition: bool) -> Rounds:
+    """The rounds of a protocol, or a few of them. A wild row is enrolled only if it must be."""
+    most_people, most_trials, most_rounds = AUDITION if is_audition else IN_FULL
+    is_used = protocol.turn < most_people
+    if is_audition and protocol.probed > PLENTY:
+        is_used &= (
+            protocol.third < THIRDS - 1
+        )  # Matchers then need training on the last third alone.
+    people, counts = np.flatnonzero(is_used), np.bincount(protocol.person)
     starts, counts = (np.cumsum(counts) - counts)[people, None], counts[people, None]
     has_probes, steps = protocol.turn[people, None] < protocol.probed, np.arange(counts.max())
     trials_each = max(most_trials // int(has_probes.sum()), 1)

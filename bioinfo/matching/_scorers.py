@@ -1,21 +1,21 @@
 """The matchers that `identify` chooses among. Each writes its scores as one matrix product."""
 
-import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bioinfo.core._messages import with_progress
-from bioinfo.core._rows import Rows
+from bioinfo.core._rows import SMALL, Rows
 from bioinfo.core._types import Bools, Floats, Ints
 from bioinfo.core.scatter import median_and_spread, split_by_person, whitener_of
 from bioinfo.matching._protocol import THIRDS, Protocol, Rounds
 from bioinfo.matching._shrinkage import MOST_AXES, fit_shrunk_matcher
-from bioinfo.matching._trials import Trials, highest, probe_blocks, trials_of
+from bioinfo.matching._trials import Trials, highest, in_blocks, trials_of
 from bioinfo.spectra.axes import principal_axes
 
 Array = NDArray[Any]
@@ -47,7 +47,7 @@ class Standardised:
         median, spread = median_and_spread(rows.read_at(places[:: len(places) // SAMPLE_ROWS + 1]))
         scale = np.where(spread > 0, spread, np.median(spread[spread > 0]) if spread.any() else 1)
         values = cls(np.empty(0), median, scale, np.empty(0, bool)).like(rows, places).values
-        distance = np.sqrt(_squares(values) / len(scale))
+        distance = np.sqrt(np.vecdot(values, values) / len(scale))
         is_wild = distance > WILD_DISTANCE * max(1, np.median(distance))
         mean = values.mean(axis=0, where=~is_wild[:, None], dtype=float)
         values -= mean.astype(values.dtype)
@@ -57,92 +57,101 @@ class Standardised:
         """Other rows, on the same scale."""
         values = np.empty((len(places), rows.width), "f8" if rows.width <= FEW_FEATURES else "f4")
         rising = np.argsort(places)
-        for part, block in rows.take(places[rising]).blocks():
+        for part, block in rows.take(places[rising]).blocks(SMALL):
             with np.errstate(over="ignore"):
                 z = (block - self.centre) / self.scale
             values[rising[part]] = z.clip(-FARTHEST, FARTHEST, out=z)
         return replace(self, values=values)
 
 
-@dataclass(frozen=True)
-class Product:
+class Product(NamedTuple):
     """Scores as ``of_probes(probes) @ of_templates(templates).T``."""
 
     of_probes: Factor
     of_templates: Factor
 
 
-@dataclass(frozen=True)
-class Scorer:
+class Scorer(NamedTuple):
     """A matcher: one product for everybody, or one trained on each third of the people.
 
     Any two people are both strangers to at least one of the three, and that one scores them. So
     everybody can stay in the gallery.
     """
 
-    products: tuple[Product, ...]
+    product: Callable[[int], Product]
+    """It trains when first asked for a third. A ValueError means that the people are too few."""
+    parts: int = THIRDS
     as_given: Callable[[float], float] | None = None
     """Turns a score into the plain cosine or distance, if it is one. Results keep it, and pickle."""
 
     def trials(self, templates: Array, probes: Array, rounds: Rounds) -> Iterator[Trials]:
         """Score the rounds in blocks. Their places refer to the rows of `templates` and `probes`."""
-        count, group = len(self.products), rounds.third % len(self.products)
-        columns = [slice(*np.searchsorted(group, [each, each + 1])) for each in range(count)]
+        part = rounds.third % self.parts
+        present = np.unique(part).tolist()
 
         @cache
         def gallery(number: int, other: int, trainer: int) -> Array:
-            means = templates[rounds.templates[number, columns[other]]].mean(axis=1)
-            return self.products[trainer].of_templates(means).T
+            samples = rounds.templates[number, part == other].T
+            return self.product(trainer).of_templates(sum(templates[samples]) / len(samples)).T
 
-        for own in range(count):
-            chosen = np.flatnonzero(group[rounds.owner] == own)
-            trainers = [_trainer(own, other, count) for other in range(count)]
-            for block in with_progress(probe_blocks(len(chosen), len(group)), "Scoring probes"):
-                numbers, rows = rounds.number[chosen[block]], rounds.probes[chosen[block]]
-                distinct, back = np.unique(rows, return_inverse=True)
+        for own in present:
+            chosen = np.flatnonzero(part[rounds.owner] == own)
+            trainers = {other: _trainer(own, other, present) for other in present}
+            for block in with_progress(in_blocks(chosen, len(part)), "Scoring probes"):
+                distinct, back = np.unique(rounds.probes[block], return_inverse=True)
                 sides = {
-                    t: self.products[t].of_probes(probes[distinct])[back] for t in set(trainers)
+                    t: self.product(t).of_probes(probes[distinct])[back]
+                    for t in {*trainers.values()}
                 }
-                scores = np.empty((len(rows), len(group)), templates.dtype)
-                for number, (other, t) in itertools.product(
-                    np.unique(numbers), enumerate(trainers)
+                scores = np.empty((len(block), len(part)), templates.dtype)
+                for (number, rows), (other, columns) in product(
+                    _runs(rounds.number[block]), _runs(part)
                 ):
-                    part = slice(*np.searchsorted(numbers, [number, number + 1]))
-                    np.matmul(
-                        sides[t][part], gallery(number, other, t), out=scores[part, columns[other]]
-                    )
-                yield trials_of(scores, rounds.owner[chosen[block]], rows)
+                    t = trainers[other]
+                    np.matmul(sides[t][rows], gallery(number, other, t), out=scores[rows, columns])
+                yield trials_of(scores, rounds.owner[block], rounds.probes[block])
 
 
-def _trainer(own: int, other: int, count: int) -> int:
-    """A third of the people that holds neither of two others."""
-    return (own + 1 + ((own + 1) % count == other)) % count
+def _runs(rising: Ints) -> list[tuple[int, slice]]:
+    """Each value, and the places that it fills."""
+    edges = rising.searchsorted(range(rising[-1] + 2))
+    return [(each, slice(*edges[each : each + 2])) for each in range(rising[0], rising[-1] + 1)]
+
+
+def _trainer(own: int, other: int, present: list[int]) -> int:
+    """A third of the people that holds neither of two others: one that is not `present`, if any."""
+    return max(
+        {*range(THIRDS)} - {*present}, default=(own + 1 + ((own + 1) % THIRDS == other)) % THIRDS
+    )
 
 
 def scorer_of(matcher: str, rows: Standardised, protocol: Protocol) -> Scorer:
-    """One of `MATCHERS`, or the plain cosine. A ValueError means that it cannot be trained."""
+    """One of `MATCHERS`, or the plain cosine."""
     unit, dtype = rows.scale.max(), rows.values.dtype
-    weights = (
-        np.ones_like(rows.values[0]) if matcher in UNIT_FREE else (rows.scale / unit).astype(dtype)
-    )
-    if matcher in (PLDA, WHITENED):
-        most = MOST_TRAINING_ROWS if len(rows.scale) <= MOST_AXES else MOST_AXES
-        used = (places[:most] for places in _thirds(rows, protocol))
-        sets = ((rows.values[places].astype(float), protocol.person[places]) for places in used)
+    weights = np.where(matcher in UNIT_FREE, 1, rows.scale / unit).astype(dtype)
+
+    @cache
+    def trained(third: int) -> Product:
+        most = MOST_TRAINING_ROWS if len(weights) <= MOST_AXES else MOST_AXES
+        places = _rows_of(third, rows, protocol)[:most]
+        person = np.unique(protocol.person[places], return_inverse=True)[1]
         if matcher == PLDA:
-            return Scorer(tuple(_likelihood_ratio(*each, protocol.enrol, dtype) for each in sets))
-        return Scorer(tuple(_whitened_cosine(*each, weights) for each in sets))
+            return _likelihood_ratio(
+                rows.values[places].astype(float), person, protocol.enrol, dtype
+            )
+        return _whitened_cosine(rows.values[places].astype(float), person, weights)
+
+    if matcher in (PLDA, WHITENED):
+        return Scorer(trained)
     if matcher == PLAIN_COSINE:
         # Seen from far away, all directions are nearly one. Their differences keep the digits.
         middle = _direction(rows.centre[None] / unit)
         turned = _distance(
-            lambda x: (_direction(x * weights + rows.centre / unit) - middle).astype(x.dtype)
+            lambda x: (_direction(x * weights + rows.centre / unit) - middle).astype(dtype)
         )
-        return Scorer((turned,), partial(np.add, 1))
-    if "cosine" in matcher:
-        return Scorer((_cosine(lambda x: x * weights),))
-    as_given = partial(_as_distance, unit) if matcher == DISTANCE else None
-    return Scorer((_distance(lambda x: x * weights),), as_given)
+        return Scorer(lambda _: turned, 1, partial(np.add, 1))
+    plain = (_cosine if "cosine" in matcher else _distance)(lambda x: x * weights)
+    return Scorer(lambda _: plain, 1, partial(_as_distance, unit) if matcher == DISTANCE else None)
 
 
 def against_cohort(scorer: Scorer, rows: Standardised, protocol: Protocol) -> Scorer:
@@ -150,36 +159,40 @@ def against_cohort(scorer: Scorer, rows: Standardised, protocol: Protocol) -> Sc
 
     A template in a crowded region attracts everybody, and this takes that advantage away.
     """
-    products = []
-    for product, places in zip(itertools.cycle(scorer.products), _thirds(rows, protocol)):
+
+    @cache
+    def normalised(third: int) -> Product:
+        places, plain = _rows_of(third, rows, protocol), scorer.product(third)
         one_each = places[np.unique(protocol.person[places], return_index=True)[1]]
         if len(one_each) < FEWEST_IN_COHORT:
             raise ValueError("The people are too few for a cohort.")
-        products.append(_normalised(product, rows.values[one_each[:MOST_IN_COHORT]]))
-    return Scorer(tuple(products))
+        cohort = rows.values[one_each[:MOST_IN_COHORT]]
+        return Product(
+            partial(_less_nearest, plain.of_probes, plain.of_templates(cohort), is_probe=True),
+            partial(_less_nearest, plain.of_templates, plain.of_probes(cohort), is_probe=False),
+        )
+
+    return Scorer(normalised)
 
 
-def _thirds(rows: Standardised, protocol: Protocol) -> Iterator[Ints]:
-    """The rows of each third of the people, to learn from."""
-    third = np.where(rows.is_wild, -1, protocol.third[protocol.person])
-    return (np.flatnonzero(third == each) for each in with_progress(range(THIRDS), "Training"))
+def _rows_of(third: int, rows: Standardised, protocol: Protocol) -> Ints:
+    """The rows of a third of the people, to learn from."""
+    return np.flatnonzero((protocol.third[protocol.person] == third) & ~rows.is_wild)
 
 
-def _normalised(product: Product, cohort: Array) -> Product:
-    def factor(own: Factor, others: Array, x: Array, *, is_probe: bool) -> Array:
-        x = own(x)
-        blocks = (x[block] @ others.T for block in probe_blocks(len(x), len(others)))
-        nearest = np.vstack([highest(each, NEAREST)[0] for each in blocks])
-        return _with_constant(x, -nearest.mean(axis=1) / 2, is_probe=is_probe)
-
-    return Product(
-        partial(factor, product.of_probes, product.of_templates(cohort), is_probe=True),
-        partial(factor, product.of_templates, product.of_probes(cohort), is_probe=False),
+def _less_nearest(factor: Factor, cohort: Array, x: Array, *, is_probe: bool) -> Array:
+    x = factor(x)
+    nearest = np.vstack(
+        [highest(block @ cohort.T, NEAREST)[0] for block in in_blocks(x, len(cohort))]
     )
+    return _with_constant(x, -nearest.mean(axis=1) / 2, is_probe=is_probe)
 
 
 def _cosine(transform: Factor) -> Product:
-    return Product(lambda x: _direction(transform(x)), lambda x: _direction(transform(x)))
+    def factor(x: Array) -> Array:
+        return _direction(transform(x))
+
+    return Product(factor, factor)
 
 
 def _distance(transform: Factor) -> Product:
@@ -187,7 +200,7 @@ def _distance(transform: Factor) -> Product:
 
     def factor(x: Array, *, is_probe: bool) -> Array:
         x = transform(x)
-        return _with_constant(x, -_squares(x) / 2, is_probe=is_probe)
+        return _with_constant(x, -np.vecdot(x, x) / 2, is_probe=is_probe)
 
     return Product(partial(factor, is_probe=True), partial(factor, is_probe=False))
 
@@ -209,17 +222,16 @@ def _likelihood_ratio(x: Floats, person: Ints, enrol: int, dtype: Any) -> Produc
 
 def _whitened_cosine(x: Floats, person: Ints, weights: Array) -> Product:
     """For weak features: whiten their leading axes, take directions, and half whiten within people."""
-    mean, (variances, axes) = x.mean(axis=0), principal_axes((x - x.mean(axis=0)) * weights)
-    whiten = (weights[:, None] * axes / np.sqrt(variances))[
-        :, : min(WHITENED_AXES, len(x) // ROWS_PER_AXIS)
-    ]
-    person = np.unique(person, return_inverse=True)[1]
+    mean = x.mean(axis=0)
+    variances, axes = principal_axes((x - mean) * weights)
+    count = min(WHITENED_AXES, len(x) // ROWS_PER_AXIS)
+    whiten = weights[:, None] * axes[:, :count] / np.sqrt(variances[:count])
     residuals = split_by_person(_direction((x - mean) @ whiten), person)[1]
     within = residuals.T @ residuals
     if not within.any():
         raise ValueError("Training needs somebody whose samples differ.")
     turn = whitener_of(within + np.eye(len(within)) * np.trace(within) / len(within))
-    mean, axes = mean.astype(weights.dtype), (whiten @ turn).astype(weights.dtype)
+    mean, axes = (part.astype(weights.dtype) for part in (mean, whiten @ turn))
     return _cosine(lambda x: (x - mean) @ axes)
 
 
@@ -228,7 +240,7 @@ def _as_distance(unit: float, score: float) -> float:
 
 
 def _direction(x: Array) -> Array:
-    length = np.sqrt(_squares(x))
+    length = np.sqrt(np.vecdot(x, x))
     return x / np.where(length > 0, length, 1)[:, None]
 
 
@@ -238,13 +250,10 @@ def _with_constant(x: Array, constant: Array, *, is_probe: bool) -> Array:
     return np.column_stack([x, constant, ones] if is_probe else [x, ones, constant])
 
 
-def _squares(x: Array) -> Array:
-    return np.einsum("ij,ij->i", x, x)
-
-
 UNIT_FREE = (
     "the cosine of standardised features",
     "the distance between standardised features",
     PLDA,
 )
 MATCHERS = COSINE, DISTANCE, *UNIT_FREE, WHITENED
+NAMED = {"cosine": PLAIN_COSINE, "distance": DISTANCE}

@@ -9,13 +9,13 @@ from bioinfo.matching.matcher import Matcher, axes_between
 from bioinfo.spectra.axes import NEGLIGIBLE, principal_axes
 
 FOLDS = 3  # Each costs a decomposition, and more hardly change the variances.
+ENOUGH_HELD_OUT = 150  # Degrees of freedom. Once so many have judged the axes, no fold follows.
 MOST_AXES = 600  # Time grows as their cube. Wider data is cut to its principal components.
 STEADIEST = 1e-12  # Variance within people, over the total. A feature that never varies gets this.
 
 
 def fit_shrunk_matcher(x: Floats, person: Ints) -> Matcher:
-    """As `fit_matcher`, but it corrects the eigenvalues and drops no small ones."""
-    person = np.unique(person, return_inverse=True)[1]
+    """As `fit_matcher`, for people numbered from 0, but it corrects the eigenvalues and drops none."""
     counts, centred = np.bincount(person), x - x.mean(axis=0)
     if np.count_nonzero(counts > 1) < FOLDS or not centred.any():
         raise ValueError(
@@ -27,32 +27,35 @@ def fit_shrunk_matcher(x: Floats, person: Ints) -> Matcher:
     means, residuals = split_by_person(centred, person)
     variance = np.maximum(residuals.var(axis=0), STEADIEST * centred.var(axis=0))
     sd = np.sqrt(np.where(variance > 0, variance, np.inf))
-    whiten = _whitener(residuals / sd, person) / sd[:, None]
-
-    # The whitening was learnt on held-out people, so these people's own variance is not quite one.
-    noise = np.sum((residuals @ whiten) ** 2) / (np.sum(counts - 1) * len(whiten))
+    whiten, noise = _whitener(residuals / sd, person)
+    whiten /= sd[:, None]
     of_means = _shrunk(np.atleast_2d(np.cov((means @ whiten).T)), len(counts) - 1)
     turn, ratios = axes_between(of_means, noise * np.mean(1 / counts))
     axes = whiten @ turn
     return Matcher(x.mean(axis=0), axes if leading is None else leading @ axes, ratios)
 
 
-def _whitener(residuals: Floats, person: Ints) -> Floats:
-    """Scale each principal axis by the variance that other people have along an axis of its rank."""
-    counts = np.bincount(person)
-    fold = np.argsort(np.argsort(counts, kind="stable")) % FOLDS
-    parts = [residuals[fold[person] == f] for f in range(FOLDS)]
-    scatters = [part.T @ part for part in parts]
-    total, held_out = np.sum(scatters, axis=0), np.zeros(residuals.shape[1])
-    empty = 1
-    for scatter in scatters:
-        values, axes = np.linalg.eigh(total - scatter)
-        held_out += np.sum(axes * (scatter @ axes), axis=0)
-        empty = max(empty, int(np.sum(values <= NEGLIGIBLE * values[-1])))
+def _whitener(residuals: Floats, person: Ints) -> tuple[Floats, float]:
+    """Scale each principal axis by the variance that other people have along an axis of its rank.
+
+    These people's own mean variance is then not quite one, so it is given too.
+    """
+    dofs = np.bincount(person) - 1
+    fold = np.argsort(np.argsort(dofs, kind="stable")) % FOLDS
+    total, held_out = residuals.T @ residuals, np.zeros(residuals.shape[1])
+    seen, empty = 0, 1
+    for number in range(FOLDS):
+        if seen < ENOUGH_HELD_OUT:
+            part = residuals[fold[person] == number]
+            values, axes = np.linalg.eigh(total - part.T @ part)
+            held_out += np.sum((part @ axes) ** 2, axis=0)
+            seen += dofs[fold == number].sum()
+            empty = max(empty, np.sum(values <= NEGLIGIBLE * values[-1]))
     # Rounding error chose the axes that hold no variance.
     held_out[:empty] = held_out[:empty].mean()
-    variances = optimize.isotonic_regression(held_out / np.sum(counts - 1)).x
-    return np.linalg.eigh(total)[1] / np.sqrt(np.maximum(variances, NEGLIGIBLE))
+    variances = np.maximum(optimize.isotonic_regression(held_out / seen).x, NEGLIGIBLE)
+    values, axes = np.linalg.eigh(total)
+    return axes / np.sqrt(variances), np.mean(values / variances) / dofs.sum()
 
 
 def _shrunk(covariance: Floats, dof: int) -> Floats:

@@ -1,8 +1,7 @@
 """What is kept of each probe's scores against a gallery, so that the scores need not be stored."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +11,11 @@ from bioinfo.core._types import Floats, Ints
 BEST_RIVALS = 41  # Their 40 gaps are all that the forecast reads.
 STRANGERS = 32  # Rivals taken at even steps through the gallery, as a fair sample of impostors.
 GROUP_SIZE = 16  # Columns whose maximum stands for them all, in the search for the best rivals.
-SCORES_PER_BLOCK = 2**22  # Enough for BLAS to run at full speed, and few enough for the cache.
+SCORES_PER_BLOCK = 2**21  # Enough for BLAS to run at full speed, and few enough for the cache.
 FEWEST_PROBES_PER_BLOCK = 128  # With fewer, BLAS spends its time reading the gallery.
 
 
-@dataclass(frozen=True)
-class Trials:
+class Trials(NamedTuple):
     """One entry for each probe. Its rivals are the gallery's people other than its owner."""
 
     owner: Ints
@@ -40,15 +38,13 @@ class Trials:
     @classmethod
     def joined(cls, parts: Iterable["Trials"]) -> "Trials":
         """The trials of several blocks of probes, one after another."""
-        parts = list(parts)
-        names = [field.name for field in fields(cls)]
-        return cls(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+        return cls(*map(np.concatenate, zip(*parts)))
 
 
-def probe_blocks(probes: int, people: int) -> list[slice]:
+def in_blocks(probes: NDArray[Any], people: int) -> list[NDArray[Any]]:
     """The probes to score at a time."""
     length = max(SCORES_PER_BLOCK // people, FEWEST_PROBES_PER_BLOCK)
-    return [slice(start, min(start + length, probes)) for start in range(0, probes, length)]
+    return np.split(probes, range(length, len(probes), length))
 
 
 def own_and_strangers(scores: NDArray[Any], owner: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -77,18 +73,15 @@ def trials_of(scores: NDArray[Any], owner: Ints, probe: Ints) -> Trials:
 
 def highest(scores: NDArray[Any], count: int) -> tuple[NDArray[Any], Ints]:
     """The `count` highest of each row, highest first; and the column of the very highest."""
-    probes, groups = np.arange(len(scores)), scores.shape[1] // GROUP_SIZE
+    rows, groups = np.arange(len(scores)), scores.shape[1] // GROUP_SIZE
     if groups < 2 * count:
-        return np.sort(scores, axis=1)[:, : -count - 1 : -1], scores.argmax(axis=1)
-
-    # The highest scores must lie in the groups with the highest maxima, which one quick pass finds.
-    grouped = scores[:, : GROUP_SIZE * groups].reshape(len(scores), GROUP_SIZE, groups)
-    chosen = np.argpartition(grouped.max(axis=1), -count, axis=1)[:, -count:]
-    members = (chosen[:, None, :] + groups * np.arange(GROUP_SIZE)[:, None]).reshape(
-        len(scores), -1
-    )
-    left_over = np.tile(np.arange(GROUP_SIZE * groups, scores.shape[1]), (len(scores), 1))
-    columns = np.hstack([members, left_over])
-    candidates = scores.ravel().take(columns + scores.shape[1] * probes[:, None])
-    best_column = columns[probes, candidates.argmax(axis=1)]
-    return np.sort(candidates, axis=1)[:, : -count - 1 : -1], best_column
+        return np.sort(scores)[:, : -count - 1 : -1], scores.argmax(axis=1)
+    # They must lie in the groups with the highest maxima, which one quick pass finds.
+    whole, left_over = np.hsplit(scores, [GROUP_SIZE * groups])
+    grouped = whole.reshape(-1, GROUP_SIZE, groups)
+    chosen = np.argpartition(grouped.max(axis=1), -count)[:, -count:]
+    members = grouped[rows[:, None], :, chosen].reshape(len(rows), -1)
+    best, place = highest(np.hstack([members, left_over]), count)
+    group, member = np.divmod(place, GROUP_SIZE)
+    column = chosen[rows, group % count] + groups * member
+    return best, np.where(group < count, column, GROUP_SIZE * groups + member)

@@ -1,6 +1,5 @@
 """Identification by any matcher, from its scores."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,7 @@ from scipy import special
 from bioinfo.core._labels import Groups, as_groups
 from bioinfo.core._types import Ints
 from bioinfo.matching._curve import Curve
-from bioinfo.matching._trials import Trials, own_and_strangers, probe_blocks, trials_of
+from bioinfo.matching._trials import Trials, in_blocks, own_and_strangers, trials_of
 from bioinfo.matching.identification import Identification, identification_of
 from bioinfo.matching.open_set import Searches
 from bioinfo.matching.rates import are_distances
@@ -85,14 +84,13 @@ def identify_scores(
     searches = Searches(
         curves[0], curves[-1], next(groups), next(groups), partial(np.multiply, sign)
     )
-    return replace(identification_of(curves[0], matcher, entries.labels), _searches=searches)
+    return identification_of(searches, matcher, entries.labels)
 
 
 def _trials(scores: NDArray[Any], sign: int, entries: Groups, probes: Ints, who: Ints) -> Trials:
     """The trials of some probes, all enrolled or all strangers. A stranger's owner never scores."""
     people, order, parts = len(entries.labels), np.argsort(entries.index), []
-    for place in probe_blocks(len(probes), scores.shape[1]):
-        rows = probes[place]
+    for rows in in_blocks(probes, scores.shape[1]):
         block = np.multiply(scores[rows], sign, dtype=np.result_type(scores, np.float32), order="C")
         if np.isnan(block.max()):
             row, column = np.argwhere(np.isnan(block))[0]
@@ -107,7 +105,7 @@ def _trials(scores: NDArray[Any], sign: int, entries: Groups, probes: Ints, who:
         if who[rows[0]] >= people:
             block = np.pad(block, [(0, 0), (0, 1)], constant_values=-np.inf)
         trials = trials_of(np.ascontiguousarray(block), np.minimum(who[rows], people), rows)
-        parts.append(replace(trials, owner=who[rows]))
+        parts.append(trials._replace(owner=who[rows]))
     return Trials.joined(parts)
 
 

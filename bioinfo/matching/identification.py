@@ -308,9 +308,9 @@ def _on_open_set(errors: OpenSet) -> list[str]:
     return lines
 
 
-def identification_of(curve: Curve, matcher: str, labels: Sequence[Any]) -> Identification:
-    """The result for a curve, where the gallery's people have these `labels`."""
-    trials = curve.trials
+def identification_of(searches: Searches, matcher: str, labels: Sequence[Any]) -> Identification:
+    """The result of some searches, where the gallery's people have these `labels`."""
+    curve, trials = searches.mated, searches.mated.trials
     bits = curve.by_person(curve.depths) / np.log(2)
     return Identification(
         people=curve.people,
@@ -320,7 +320,7 @@ def identification_of(curve: Curve, matcher: str, labels: Sequence[Any]) -> Iden
         distinctiveness=dict(zip([labels[p] for p in curve.probed], bits.tolist())),
         aliases=tuple((labels[a], labels[b]) for a, b in curve.lookalikes()),
         _curve=curve,
-        _searches=Searches(curve, curve),
+        _searches=searches,
     )
 
 

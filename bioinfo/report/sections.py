@@ -136,12 +136,12 @@ def people(result: Information, seed: int) -> Section:
         return Section(table, caption, alt, lambda f: f.add_subplot(title=alt).axis("off"), 0.5)
 
     random, everyone = np.random.default_rng(seed), len(moments.counts)
-    white, is_bound = moments.means @ whitener_of(moments.within), result.status == "lower bound"
+    whitener, is_bound = whitener_of(moments.within), result.status == "lower bound"
     sizes = np.unique(np.geomspace(FEWEST_PEOPLE, everyone, GROUP_SIZES).round().astype(int))
     rows = []
     for size in sizes[:-1].repeat(GROUPS_OF_EACH):
         group = random.choice(everyone, size, replace=False)
-        curve = NoiseCurve(white[group], moments.counts[group], _dof(moments), white.shape[1])
+        curve = NoiseCurve(moments.means[group], whitener, moments.counts[group], _dof(moments))
         # To extrapolate for a small group would take longer than the whole of `measure`.
         rows.append((size, curve.bounds()[0], is_bound or curve.end > 1))
     table = pd.DataFrame([*rows, (everyone, result.bits, is_bound)], columns=columns)
@@ -268,8 +268,8 @@ def _bits_in(moments: Moments, used: Bools) -> float:
     """The model's bits in some of its features: the least they can be, if people are too few."""
     if not used.any():
         return 0.0
-    white = moments.means[:, used] @ whitener_of(moments.within[np.ix_(used, used)])
-    return NoiseCurve(white, moments.counts, _dof(moments), white.shape[1]).bounds()[0]
+    whitener = whitener_of(moments.within[np.ix_(used, used)])
+    return NoiseCurve(moments.means[:, used], whitener, moments.counts).bounds()[0]
 
 
 def _standardised(rows: pd.DataFrame) -> pd.DataFrame:

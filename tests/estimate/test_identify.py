@@ -68,7 +68,8 @@ def test_the_trained_product_is_the_matchers_score(enrol):
 
 def test_nobody_is_scored_by_a_matcher_that_was_trained_on_them():
     for own, other in np.ndindex(3, 3):
-        assert _scorers._trainer(own, other, 3) not in (own, other)
+        for present in [0, 1, 2], [own, other]:
+            assert _scorers._trainer(own, other, present) in {0, 1, 2} - {own, other}
 
 
 def test_shrinkage_lets_few_people_train_a_matcher_of_many_features():

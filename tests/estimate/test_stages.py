@@ -36,3 +36,15 @@ def test_an_extrapolation_that_does_not_converge_says_so(monkeypatch, recwarn):
     monkeypatch.setattr(noise_curve, "MOST_STEPS", 2)
     with pytest.warns(ConvergenceWarning, match="Quote the interval"):
         calibrated_bits(*data)
+
+
+@pytest.mark.parametrize(
+    ("counts", "ratios"),
+    [([2] * 100, [2.0] * 40), ([10] * 30, [1e4] * 18 + [0] * 42), (range(1, 41), [0.2] * 30)],
+    ids=["few repeats", "a cliff", "unequal"],
+)
+def test_the_interval_is_as_wide_as_the_estimates_scatter(counts, ratios):
+    draws = (synthetic.gaussian_people(ratios, counts, rng=seed) for seed in range(150))
+    curves = [noise_curve.NoiseCurve.of(*each) for each in draws]
+    margin = np.mean([np.ptp(curve.interval()) / 2 for curve in curves])
+    assert 1.9 < margin / np.std([curve.best() for curve in curves]) < 2.7

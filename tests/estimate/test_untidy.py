@@ -6,7 +6,6 @@ import pytest
 from scipy import stats
 
 from bioinfo import Samples, calibrated_bits, gradient_histograms, identify, measure, synthetic
-from bioinfo.estimate import _scatter
 
 
 @pytest.fixture
@@ -171,13 +170,6 @@ def test_near_copies_are_pointed_out_unless_sessions_are_named(rng, frames, feat
     assert "near copies" in str(measure(video, person[session]))
     assert "near copies" not in str(measure(video, person[session], session=session))
     assert "near copies" not in str(measure(x, person))
-
-
-def test_wide_data_gets_the_same_interval_from_its_rows(monkeypatch):
-    x, person = synthetic.population(synthetic.spectra(260)["power"], [9] * 60)
-    from_rows = measure(x, person)
-    monkeypatch.setattr(_scatter, "WIDE", np.inf)
-    assert from_rows.interval == pytest.approx(measure(x, person).interval, rel=1e-3)
 
 
 def test_far_people_with_one_sample_are_set_aside(rng):
