@@ -17,6 +17,7 @@ from tqdm import tqdm
 
 from bioinfo import datasets, identify, network_features
 from bioinfo.core import downloads
+from bioinfo.core._disk import write_whole
 from bioinfo.files.images import in_colour
 from bioinfo.files.network import find_faces
 
@@ -88,7 +89,7 @@ def seen_in(name, photos, rows):
         places = [((SIDE, SIDE), each) for each in landmarks.tolist()]
         x = network_features(images, places=places).x
         np.savez(content, x=x, missed=list(map(is_missed, images, landmarks)))
-        downloads.write_whole(path, content.getvalue())
+        write_whole(path, content.getvalue())
     with np.load(path) as stored:
         return stored["x"], stored["missed"]
 

@@ -8,8 +8,9 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
+
+from bioinfo.core._checks import log_spaced
 
 _IMAGE_MARGIN = 1  # Blank pixels on either side of an image, to part it from its neighbours.
 _CONTOUR_SDS = 2  # An ellipse this many standard deviations out holds 86% of a Gaussian.
@@ -17,7 +18,7 @@ _CONTOUR_POINTS = 200  # Enough that no corners show.
 _PAPER_SLOPE = -1  # The slope that Hendrikse et al. find in the scree plots of faces.
 # A line to infinity is not drawn. One to this many times the axes' height leaves them steeply.
 _INFINITE_HEIGHT = 3
-_GALLERY_POINTS = 30  # In each part of an identification curve: enough that no corners show.
+_POINTS = 30  # In each part of an identification curve: enough that no corners show.
 _FALSE_ALARMS = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001
 _BAND_OPACITY = 0.15  # Faint enough that several bands can overlap.
 
@@ -51,9 +52,8 @@ def images(ax: Axes, stack: ArrayLike, labels: Sequence[str] = (), **style: Any)
     matplotlib.axes.Axes
         The same axes.
     """
-    margins = [(0, 0), (0, 0), (_IMAGE_MARGIN, _IMAGE_MARGIN)]
-    padded = np.pad(np.asarray(stack, float), margins, constant_values=np.nan)
-    ax.imshow(np.hstack(list(padded)), **style)
+    padded = np.pad(np.asarray(stack, float), [[0], [0], [_IMAGE_MARGIN]], constant_values=np.nan)
+    ax.imshow(np.hstack([*padded]), **style)
 
     middles = (np.arange(len(labels)) + 0.5) * padded.shape[2]
     ax.set_xticks(middles, labels, fontsize=8, parse_math=False)
@@ -86,10 +86,8 @@ def ellipse(ax: Axes, mean: ArrayLike, cov: ArrayLike, **style: Any) -> Axes:
         The same axes.
     """
     angle = np.linspace(0, 2 * np.pi, _CONTOUR_POINTS)
-    circle = _CONTOUR_SDS * np.column_stack([np.cos(angle), np.sin(angle)])
-    stretch = np.linalg.cholesky(np.asarray(cov))
-    contour = np.asarray(mean) + circle @ stretch.T
-    ax.plot(contour[:, 0], contour[:, 1], **style)
+    contour = _CONTOUR_SDS * np.linalg.cholesky(np.asarray(cov)) @ [np.cos(angle), np.sin(angle)]
+    ax.plot(*(contour.T + mean).T, **style)
     return ax
 
 
@@ -112,10 +110,8 @@ def scree(ax: Axes, eigenvalues: ArrayLike, **style: Any) -> Axes:
     matplotlib.axes.Axes
         The same axes.
     """
-    values = np.asarray(eigenvalues)
-    ranks = np.arange(1, len(values) + 1)
-    positive = values > 0
-    ax.loglog(ranks[positive], values[positive], **style)
+    places = np.flatnonzero(np.greater(eigenvalues, 0))
+    ax.loglog(places + 1, np.take(eigenvalues, places), **style)
     ax.set(xlabel="Rank $k$", ylabel="Eigenvalue")
     return ax
 
@@ -331,14 +327,14 @@ def identification(
         The same axes.
     """
     largest = result.sizes()[-1] if largest is None else largest
-    sizes = _gallery_sizes(1 + errors, min(result.people, largest))
-    sizes += _gallery_sizes(result.people, largest)[1:] if largest > result.people else []
+    counted = min(result.people, largest)
+    sizes = log_spaced(1 + errors, counted, _POINTS) + log_spaced(counted, largest, _POINTS)[1:]
     rates = 100 * np.array([(result.rate(n), *result.interval(n)) for n in sizes])
     _counted_and_forecast(
-        ax, sizes, 100 - rates if errors else rates, np.greater(sizes, result.people), style
+        ax, sizes, 100 - rates if errors else rates, sizes.index(counted) + 1, style
     )
     ax.set(xlabel="People in the gallery", ylabel="Identification rate (%)", ylim=(0, 102))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
     return _as_errors(ax, "Owner not first (%)") if errors else ax
 
 
@@ -369,32 +365,28 @@ def open_set(ax: Axes, result: Any, *, n: int | None = None, **style: Any) -> Ax
         with suppress(ValueError):  # It is out of reach.
             found.append(result.open_set(n or result.people, fpir))
     misses = 100 * np.reshape([(each.fnir, *each.interval) for each in found], (-1, 3))
-    is_forecast = np.array([each.forecast for each in found], bool)
-    _counted_and_forecast(ax, [100 * each.fpir for each in found], misses, is_forecast, style)
+    count = sum(not each.forecast for each in found)
+    _counted_and_forecast(ax, [100 * each.fpir for each in found], misses, count, style)
     ax.set(xlabel="False alarms, FPIR (%)")
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    ax.xaxis.set_major_formatter("{x:g}")
     return _as_errors(ax, "Misses, FNIR (%)")
 
 
-def _counted_and_forecast(ax: Axes, x: Any, rates: Any, is_forecast: Any, style: Any) -> None:
-    """`rates` holds each value with the ends of its interval. The forecasts come last."""
-    count = int(np.sum(~is_forecast))
+def _counted_and_forecast(ax: Axes, x: Any, rates: Any, count: int, style: Any) -> None:
+    """`rates` holds each value with the ends of its interval. After the first `count` come forecasts."""
     (solid,) = ax.semilogx(x[:count], rates[:count, 0], **style)
-    if is_forecast.any():
-        (dashed,) = ax.semilogx(x[max(count - 1, 0) :], rates[max(count - 1, 0) :, 0], color="none")
+    if count < len(x):
+        start = max(count - 1, 0)
+        (dashed,) = ax.plot(x[start:], rates[start:, 0], color="none")
         dashed.update_from(solid)
         dashed.set(linestyle="--", label="_forecast")  # A legend passes over such a label.
     ax.fill_between(x, *rates.T[1:], color=solid.get_color(), alpha=_BAND_OPACITY, linewidth=0)
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.xaxis.set_minor_formatter("")
 
 
 def _as_errors(ax: Axes, label: str) -> Axes:
     lowest = min((y for line in ax.lines for y in np.ravel(line.get_ydata()) if y > 0), default=1)
     ax.set(ylim=(np.clip(lowest / 2, 0.01, 10), 105), ylabel=label)
     ax.set_yscale("log", nonpositive="mask")
-    ax.yaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
+    ax.yaxis.set(major_formatter="{x:g}", minor_formatter="")
     return ax
-
-
-def _gallery_sizes(first: int, last: int) -> list[int]:
-    return np.unique(np.geomspace(first, last, _GALLERY_POINTS).round().astype(int)).tolist()

@@ -6,10 +6,10 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from bioinfo.core._messages import column_name, not_finite
-from bioinfo.core._types import Floats
+from bioinfo.core._types import Array, Floats
 from bioinfo.core.samples import Samples
 
 # Each limit lies above real use, and is checked before memory is taken.
@@ -74,13 +74,18 @@ def whole_number(value: Any, name: str, least: int) -> int:
     return int(value)
 
 
+def log_spaced(first: int, last: int, most: int) -> list[int]:
+    """Up to `most` whole numbers, evenly spaced in their logarithm."""
+    return sorted({*map(round, np.geomspace(first, last, most))})
+
+
 def epsilon(dtype: Any) -> float:
     """The relative rounding of numbers of this type, once they are held as doubles."""
     is_narrow_float = getattr(dtype, "kind", "") == "f" and dtype.itemsize < 8
     return float(np.finfo(f"f{dtype.itemsize}" if is_narrow_float else float).eps)
 
 
-def _as_table(x: Any) -> NDArray[Any]:
+def _as_table(x: Any) -> Array:
     """`x` as an array of two axes, whose cells are still of the type that they were given in."""
     refuse_huge(getattr(x.x if isinstance(x, Samples) else x, "shape", ()))
     try:
@@ -99,7 +104,7 @@ def _as_table(x: Any) -> NDArray[Any]:
     return given.reshape(len(given), -1)
 
 
-def _has_no_text(given: NDArray[Any], values: Floats) -> bool:
+def _has_no_text(given: Array, values: Floats) -> bool:
     """Whether the cells that gave no number are only missing, as None and pandas' NA are."""
     return not any(isinstance(cell, str | bytes) for cell in given[np.isnan(values)])
 

@@ -33,9 +33,9 @@ class Labelled:
         return np.bincount(self.person)
 
     @property
-    def sessions(self) -> int:
-        """The number of sessions in all."""
-        return 1 + int(np.count_nonzero(np.diff(np.sort(self.session))))
+    def once(self) -> "Labelled":
+        """The first row of each session."""
+        return self.take(np.sort(firsts_of(self.session)))
 
     @cached_property
     def turn(self) -> Ints:
@@ -43,18 +43,22 @@ class Labelled:
         return rank_within(self.person, self.priority)
 
     @cached_property
-    def sample(self) -> tuple[Floats, Ints]:
-        """Some rows, few enough to hold, and their people from 0. Those with repeats come first."""
+    def order(self) -> Ints:
+        """The places of the rows, person by person. Those with repeats come first."""
         order = np.lexsort((self.priority, self.counts[self.person] < 2))
-        order = order[self.turn[order] < MOST_SAMPLE_ROWS_EACH]
-        order = order[: max(SAMPLE_NUMBERS // self.rows.width, FEWEST_SAMPLE_ROWS)]
-        return self.rows.read_at(order), np.unique(self.person[order], return_inverse=True)[1]
+        return order[self.turn[order] < MOST_SAMPLE_ROWS_EACH]
+
+    @cached_property
+    def sample(self) -> tuple[Floats, Ints]:
+        """The first of those rows, few enough to hold, and their people from 0."""
+        first = self.order[: max(SAMPLE_NUMBERS // self.rows.width, FEWEST_SAMPLE_ROWS)]
+        return self.rows.read_at(first), renumbered(self.person[first])
 
     def take(self, which: Any) -> "Labelled":
         """The rows at these rising places, or where this mask is true. People keep their order."""
-        remaining, person = np.unique(self.person[which], return_inverse=True)
-        if len(person) == len(self.person):
+        if len(person := self.person[which]) == len(self.person):
             return self
+        remaining, person = np.unique(person, return_inverse=True)
         labels = [self.labels[p] for p in remaining]
         rows, session, priority = self.rows.take(which), self.session[which], self.priority[which]
         return Labelled(rows, person, labels, session, priority)
@@ -62,6 +66,16 @@ class Labelled:
     def seen_as(self, rows: Rows) -> "Labelled":
         """The same samples, as other `rows` describe them."""
         return replace(self, rows=rows.take(self.rows.numbers))
+
+
+def renumbered(labels: Any) -> Ints:
+    """Labels as 0, 1, ... with no gap, in their own order."""
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def firsts_of(labels: Any) -> Ints:
+    """Where each distinct label first stands, in the labels' own order."""
+    return np.unique(labels, return_index=True)[1]
 
 
 def rank_within(group: Ints, priority: Any) -> Ints:

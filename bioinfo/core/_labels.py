@@ -17,10 +17,6 @@ class Groups:
     counts: Ints
     """How many rows have each label."""
 
-    def of_rows(self) -> Any:
-        """Each row's label, in an array of objects."""
-        return np.fromiter(self.labels, object)[self.index]
-
 
 def as_groups(person: Any, rows: int, name: str = "person") -> Groups:
     """Check one label for each of `rows` rows. Labels may be of any type, and come back sorted."""
@@ -48,6 +44,13 @@ def as_groups(person: Any, rows: int, name: str = "person") -> Groups:
     number_of = {label: number for number, label in enumerate(labels)}
     index = np.fromiter(map(number_of.__getitem__, items), np.intp, rows)
     return Groups(labels, index, np.bincount(index))
+
+
+def groups_of(labels: Any, rows: int, name: str = "group") -> Any:
+    """The same labels, once checked, in an array of objects. None stays None."""
+    if labels is not None:
+        groups = as_groups(labels, rows, name)
+        return np.fromiter(groups.labels, object)[groups.index]
 
 
 def _one_for_each_row(labels: Any, rows: int, name: str) -> Any:

@@ -9,11 +9,11 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from hashlib import sha256
 from http import HTTPStatus
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 from urllib.parse import quote
 
 import requests
@@ -22,6 +22,7 @@ from requests.adapters import HTTPAdapter
 from tqdm import tqdm
 from urllib3.util import Retry
 
+from bioinfo.core._disk import write_whole
 from bioinfo.core._messages import DataError
 
 TIMEOUT_SECONDS = 60  # Of silence, not in all. GitHub builds an archive when it is asked for one.
@@ -39,8 +40,7 @@ RETRY = Retry(
 BODY_ATTEMPTS = 3  # RETRY ends with the headers, so it misses a body that stalls or is cut off.
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """Where a data set is downloaded from.
 
     Attributes
@@ -123,7 +123,7 @@ def is_present(name: str) -> bool:
     """
     if name not in SOURCES:
         return made_file(name).is_file()
-    return _own_copy(name) is not None or not _missing_or_changed(_cache_folder(name), name)
+    return bool(_own_copy(name)) or not _missing_or_changed(_cache_folder(name), name)
 
 
 def fetch(name: str) -> Path:
@@ -145,10 +145,9 @@ def fetch(name: str) -> Path:
         If a download fails, or a file is not the one that the book used. It is both an OSError and
         a ValueError. A copy in BIOINFO_DATA is never changed.
     """
-    own_copy = _own_copy(name)
-    folder = own_copy or _cache_folder(name)
+    folder = _own_copy(name) or _cache_folder(name)
     if faulty := _missing_or_changed(folder, name):
-        if own_copy:
+        if _own_copy(name):
             raise DataError(
                 f"{folder / faulty[0]} is missing or is not the file that the book used.",
                 f"Restore it ({len(faulty)} in all), or unset BIOINFO_DATA and run `make data`.",
@@ -190,29 +189,7 @@ def made_file(name: str) -> Path:
     """
     data_set, _, path = name.partition("/")
     own_copy = _own_copy(data_set)
-    if own_copy is not None and (own_copy / path).is_file():
-        return own_copy / path
-    return _cache_folder(data_set) / path
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file that takes its name only when it is complete.
-
-    Parameters
-    ----------
-    path : Path
-        Its folder is made if need be.
-    content : bytes
-        All that the file is to hold.
-    """
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Two notebooks may be fetching the same set.
-    unfinished = path.with_name(f"{path.name}.{os.getpid()}.part")
-    try:
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    return own_copy / path if own_copy and (own_copy / path).is_file() else _cache_folder(name)
 
 
 def _own_copy(name: str) -> Path | None:
@@ -297,35 +274,24 @@ def _downloaded(source: Source, name: str, entries: list[str]) -> Iterator[dict[
 
 def download(url: str, label: str) -> bytes:
     """Read the whole of an address, under a bar named `label`. A failure raises OSError."""
-    with requests.Session() as session:
-        session.mount("http://", HTTPAdapter(max_retries=RETRY))
-        session.mount("https://", HTTPAdapter(max_retries=RETRY))
-        for _ in range(BODY_ATTEMPTS):
-            with _ask(session, url) as response, suppress(requests.RequestException):
-                return _read_body(response, label)
+    session = requests.Session()
+    for scheme in "http://", "https://":
+        session.mount(scheme, HTTPAdapter(max_retries=RETRY))
+    for _ in range(BODY_ATTEMPTS):
+        try:
+            response = session.get(url, stream=True, timeout=(CONNECT_SECONDS, TIMEOUT_SECONDS))
+        except requests.RequestException as error:
+            # requests wraps the cause in urllib3's "Max retries exceeded", which says nothing.
+            raise OSError(f"no answer ({getattr(error.args[0], 'reason', error)})") from error
+        if response.status_code != HTTPStatus.OK:  # figshare can answer 202, with an empty body.
+            raise OSError(
+                f"the host sent no file, only HTTP {response.status_code} {response.reason}"
+            )
+        body, length = io.BytesIO(), response.raw.length_remaining
+        # disable=None draws the bar only on a terminal, which keeps it out of stored notebooks.
+        bar = tqdm.wrapattr(body, "write", length, desc=label, leave=False, disable=None)
+        with session, bar as counted, suppress(requests.RequestException):
+            for chunk in response.iter_content(CHUNK_BYTES):
+                counted.write(chunk)
+            return body.getvalue()
     raise OSError(f"the transfer broke off {BODY_ATTEMPTS} times")
-
-
-def _ask(session: requests.Session, url: str) -> requests.Response:
-    """The host's answer, with its body still to be read."""
-    try:
-        response = session.get(url, stream=True, timeout=(CONNECT_SECONDS, TIMEOUT_SECONDS))
-    except requests.RequestException as error:
-        # requests wraps the cause in urllib3's "Max retries exceeded", which says nothing.
-        cause = getattr(error.args[0], "reason", error) if error.args else error
-        raise OSError(f"no answer ({cause})") from error
-    if response.status_code != HTTPStatus.OK:  # figshare can answer 202, with an empty body.
-        response.close()
-        raise OSError(f"the host sent no file, only HTTP {response.status_code} {response.reason}")
-    return response
-
-
-def _read_body(response: requests.Response, label: str) -> bytes:
-    # If the host compresses the body, the length is not that of the bytes that we count.
-    length = None if "Content-Encoding" in response.headers else response.raw.length_remaining
-    body = io.BytesIO()
-    # disable=None draws the bar only on a terminal, which keeps it out of stored notebooks.
-    with tqdm.wrapattr(body, "write", length, desc=label, leave=False, disable=None) as counted:
-        for chunk in response.iter_content(CHUNK_BYTES):
-            counted.write(chunk)
-    return body.getvalue()

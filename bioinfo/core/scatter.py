@@ -108,7 +108,7 @@ def rotated(rows: Floats, group: Ints, random: np.random.Generator) -> Floats:
     # A reflection turns each group's n rows into n - 1 that are free of the constraint, and back.
     root = np.sqrt(sizes, dtype=rows.dtype)[:, None]
     free = rows[others] - (rows[firsts] / (root + 1))[group[others]]
-    *signs, last_signs = random.choice(np.float32([-1, 1]), (MIXINGS + 1, len(free), 1))
+    *signs, last_signs = random.choice(np.array([-1, 1], "f4"), (MIXINGS + 1, len(free), 1))
     for each in signs:
         free = fft.dct(each * random.permutation(free), norm="ortho", axis=0, workers=-1)
     turned = np.zeros_like(rows)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from bioinfo.core import downloads
 from bioinfo.core._messages import optional
-from bioinfo.core._types import Floats
+from bioinfo.core._types import Array, Floats
 from bioinfo.core.samples import Samples
 from bioinfo.datasets._lfw import NewsPhotographs, lfw
 from bioinfo.files.images import Faces, read_image
@@ -51,7 +51,7 @@ class Photographs:
     """
 
     images: list[NDArray[np.uint8]]
-    person: NDArray[Any]
+    person: Array
     eyes: Floats
 
 

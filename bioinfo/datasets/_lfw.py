@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bioinfo.core import downloads
 from bioinfo.core._checks import whole_number
+from bioinfo.core._disk import write_whole
 from bioinfo.core._messages import DataError, showing_progress
-from bioinfo.core._types import Floats, Ints
+from bioinfo.core._types import Array, Floats, Ints
 from bioinfo.files.images import read_image
 from bioinfo.files.network import network_features
 from bioinfo.images.geometry import align_by_eyes
@@ -76,7 +76,7 @@ class NewsPhotographs:
         return align_by_eyes(images, self.eyes, shape=FACE_SHAPE, eye_distance=EYE_DISTANCE)
 
     @cached_property
-    def network(self) -> NDArray[Any]:
+    def network(self) -> Array:
         """The features of dlib's face network, of shape (samples, 128). They must be made first."""
         path = downloads.made_file(NETWORK)
         if not path.is_file():
@@ -121,5 +121,5 @@ def make_network() -> Path:
         # The stored landmarks give every photograph a row, whether or not its face can be detected.
         places = [((SIDE, SIDE), each) for each in photos.landmarks.tolist()]
         np.save(content, network_features(photos.paths, places=places).x)
-        downloads.write_whole(path, content.getvalue())
+        write_whole(path, content.getvalue())
     return path

@@ -8,9 +8,8 @@ from bioinfo.display._text import show_markdown
 
 VERDICTS = ("reproduced", "partly", "not reproduced", "not testable here")
 
-# Shares of the published figure. They are fixed here so that no chapter chooses its own.
-REPRODUCED_WITHIN = 0.1
-PARTLY_WITHIN = 0.3
+# The shares of the published figure at which the first two end. No chapter chooses its own.
+GAPS = 0.1, 0.3
 
 NO_LONGER_HOLDS = "> **With these parameters the text no longer holds.**"
 
@@ -42,7 +41,7 @@ def claim(key: str, ours: float | str, data: str, verdict: str | None = None) ->
     """
     entry = datasets.published()[key]
     if not isinstance(ours, str):
-        verdict = verdict or _verdict_by_rule(ours, entry["value"])
+        verdict = verdict or _by_rule(ours, entry["value"])
         ours = _with_unit(ours, entry)
     if verdict not in VERDICTS:
         raise ValueError(f"The verdict on {key!r} must be one of {VERDICTS}, not {verdict!r}.")
@@ -120,9 +119,8 @@ def _paragraph(row: dict[str, str]) -> str:
     )
 
 
-def _verdict_by_rule(ours: float, published: float) -> str:
-    gap = abs(ours / published - 1)
-    return verdict(gap <= REPRODUCED_WITHIN, gap <= PARTLY_WITHIN)
+def _by_rule(ours: float, published: float) -> str:
+    return verdict(*(abs(ours / published - 1) <= gap for gap in GAPS))
 
 
 def _with_unit(value: float, entry: dict[str, Any]) -> str:

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 from IPython.display import display
-from matplotlib.figure import Figure
 from PIL import Image
 
-from bioinfo.display._fingerprint import fingerprint, titles_of
+from bioinfo.display._fingerprint import fingerprint
 from bioinfo.display._text import show_markdown
 
 PAGE_DPI = 100  # An inch of a figure takes this many pixels of the page.
@@ -49,12 +48,9 @@ def show(caption: str, alt: str) -> None:
     alt : str
         A description for readers who cannot see the figure.
     """
-    figure = plt.gcf()
-    text_form, picture = _take_picture(figure, FIGURE_DPI, crop=True)
-    plt.close(figure)
-    size = {"width": round(picture.width * PAGE_DPI / FIGURE_DPI)}
-    forms = {"image/png": _png(picture), "text/plain": text_form}
-    _show_with_caption(forms, caption, {"image/png": size, "alt": alt})
+    frame = _take_frame(FIGURE_DPI, "tight")
+    forms = {"image/png": frame.png, "text/plain": frame.fingerprint}
+    _show_with_caption(forms, caption, {"image/png": {"width": frame.page_width}, "alt": alt})
 
 
 def slider(
@@ -80,7 +76,9 @@ def slider(
     frames = []
     for value in values:
         draw(value)
-        frames.append(_take_frame(plt.gcf(), label.format(value)))
+        frames.append(
+            _take_frame(SLIDER_DPI, label=label.format(value))
+        )  # Uncropped, so of one size.
     text_form = "\n\n".join(f"Frame {frame.label!r}\n{frame.fingerprint}" for frame in frames)
     _show_with_caption({"text/html": _slider_html(frames, alt), "text/plain": text_form}, caption)
 
@@ -90,28 +88,17 @@ def _show_with_caption(forms: dict[str, Any], caption: str, metadata: Any = None
     show_markdown("**Figure.** " + " ".join(caption.split()))
 
 
-def _take_picture(figure: Figure, dpi: int, crop: bool) -> tuple[str, Image.Image]:
-    """A figure's text form and picture. The picture has 256 colours, to keep the notebook small."""
+def _take_frame(dpi: int, crop: str | None = None, label: str = "") -> _Frame:
+    """Close the current figure. Its picture has 256 colours, to keep the notebook small."""
+    figure, full_colour, png = plt.gcf(), io.BytesIO(), io.BytesIO()
     # Before drawing, because the layout can move limits by amounts that depend on the fonts.
     text_form = fingerprint(figure)
-    full_colour = io.BytesIO()
-    figure.savefig(full_colour, format="png", dpi=dpi, bbox_inches="tight" if crop else None)
+    figure.savefig(full_colour, dpi=dpi, bbox_inches=crop, format="tiff")  # It is quick to write.
     picture = Image.open(full_colour).convert("RGB")
-    return text_form, picture.quantize(method=Image.Quantize.MAXCOVERAGE)
-
-
-def _png(picture: Image.Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, "png")
-    return file.getvalue()
-
-
-def _take_frame(figure: Figure, label: str) -> _Frame:
-    # Cropping would give the frames different sizes.
-    text_form, picture = _take_picture(figure, SLIDER_DPI, crop=False)
-    titles = [title for ax in figure.axes for title in titles_of(ax)]
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "png")
+    titles = [ax.get_title(side) for ax in figure.axes for side in ("left", "center", "right")]
     plt.close(figure)
-    return _Frame(label, titles, _png(picture), round(figure.get_figwidth() * PAGE_DPI), text_form)
+    return _Frame(label, titles, png.getvalue(), round(picture.width * PAGE_DPI / dpi), text_form)
 
 
 def _readout(frame: _Frame, frames: list[_Frame]) -> str:
@@ -125,22 +112,17 @@ def _readout(frame: _Frame, frames: list[_Frame]) -> str:
 
 
 def _slider_html(frames: list[_Frame], alt: str) -> str:
-    pictures = "".join(_frame_html(frame, frames, alt) for frame in frames)
-    control = (
-        f'<input type="range" min="0" max="{len(frames) - 1}" value="0" autocomplete="off" '
-        "data-lm-suppress-shortcuts "  # Otherwise JupyterLab takes the arrow keys for itself.
-        f'style="width:70%" oninput="{html.escape(SHOW_CHOSEN_FRAME, quote=False)}">'
+    pictures = "".join(
+        f'<img class="frame" src="data:image/png;base64,{base64.b64encode(frame.png).decode()}" '
+        f'alt="{html.escape(f"{alt} {frame.label}")}" title="{_readout(frame, frames)}" '
+        f'style="width:100%;margin:0;display:{"none" if number else "block"}">'
+        for number, frame in enumerate(frames)
     )
     return (
         f'<div class="slider" style="max-width:{frames[0].page_width}px">{pictures}'
-        f'<label style="display:block;text-align:center">{control}<br>'
+        '<label style="display:block;text-align:center">'
+        f'<input type="range" min="0" max="{len(frames) - 1}" value="0" autocomplete="off" '
+        "data-lm-suppress-shortcuts "  # Otherwise JupyterLab takes the arrow keys for itself.
+        f'style="width:70%" oninput="{html.escape(SHOW_CHOSEN_FRAME, quote=False)}"><br>'
         f"<span>{_readout(frames[0], frames)}</span><br><small>{INSTRUCTION}</small></label></div>"
-    )
-
-
-def _frame_html(frame: _Frame, frames: list[_Frame], alt: str) -> str:
-    return (
-        f'<img class="frame" src="data:image/png;base64,{base64.b64encode(frame.png).decode()}" '
-        f'alt="{html.escape(f"{alt} {frame.label}")}" title="{_readout(frame, frames)}" '
-        f'style="width:100%;margin:0;display:{"block" if frame is frames[0] else "none"}">'
     )

@@ -94,7 +94,7 @@ def checked(data: Samples, rows: Rows, seed: int) -> Labelled:
     hashes, mean, variance = _first_pass(rows)
     given = Labelled(rows, people.index, people.labels, session, hashes.argsort().argsort())
     distinct = without_copies(given, hashes)
-    if distinct.sessions == len(people.labels):
+    if distinct.once.counts.max() < 2:
         raise _nobody_returns(data, len(distinct.rows) < len(rows))
     if len(distinct.rows) < len(rows):
         _, mean, variance = _first_pass(distinct.rows)

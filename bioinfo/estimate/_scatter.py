@@ -9,7 +9,7 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -39,8 +39,7 @@ CLEARLY_DIFFERENT = 1e-6  # A share of a variance that rounding error cannot exp
 ALMOST_ONE = 1 - 1e-12  # A row with a direction to itself is far away, but not infinitely.
 
 
-@dataclass(frozen=True)
-class Recoded:
+class Recoded(NamedTuple):
     """Rows as the model sees them."""
 
     rows: Rows
@@ -49,6 +48,18 @@ class Recoded:
     is_dithered: bool = False
     capacity_bits: float = np.inf
     """The most that the features can hold, if all are coarse."""
+
+
+class Moments(NamedTuple):
+    """What the model was fitted to. A report works from it, with no further pass over the rows."""
+
+    means: Floats
+    """Of each person, in random order: (people, features)."""
+    counts: Ints
+    within: Floats
+    """The scatter matrix of the rows about those means."""
+    columns: Ints | None
+    """The caller's column behind each feature, or None if each is a mixture of all."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,12 @@ class Scatter:
     projected: bool = False
     """Whether there were too many features, so that some information was left behind."""
 
+    def moments(self) -> Moments:
+        """All but the rows."""
+        given = self.recoded.columns
+        columns = None if given is None else given[self.columns]
+        return Moments(self.means, self.data.counts, self.within, columns)
+
     def curve(self) -> NoiseCurve:
         """The bits against the noise."""
         return NoiseCurve(self.means, self.whitener, self.data.counts)
@@ -78,7 +95,7 @@ class Scatter:
         if len(self.columns) < rows.width:
             rows = rows.then(lambda block, _: block[:, self.columns], len(self.columns))
         # Single precision is twice as fast, and precise enough once the units are taken out.
-        whitener, half = np.float32(self.whitener * sd[:, None]), len(sd) // 2
+        whitener, half = (self.whitener * sd[:, None]).astype("f4"), len(sd) // 2
         for block in residual_blocks(rows, self.data.person, self.means):
             z = np.multiply(block, 1 / sd, out=np.empty(block.shape, np.float32))
             halves = (

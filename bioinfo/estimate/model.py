@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from bioinfo.core._labelled import Labelled
-from bioinfo.core._types import Ints
+from bioinfo.core._labelled import Labelled, firsts_of
+from bioinfo.core._types import Interval, Ints
 from bioinfo.estimate._far_rows import scatter_without_far_rows
 from bioinfo.estimate._scatter import Scatter, scatter_of
 
@@ -21,7 +21,7 @@ class Model:
     """The model's bits, their 95% interval, and what they rest on."""
 
     bits: float
-    interval: tuple[float, float]
+    interval: Interval
     status: Status
     scatter: Scatter
     """Of the rows that were used; with sessions, of the last draw of one row from each."""
@@ -32,7 +32,7 @@ class Model:
 
 def fit_model(data: Labelled, seed: int) -> Model:
     """Estimate the bits. If that cannot be done, a ValueError gives the reason as a clause."""
-    even, shares_sessions = evened_out(data), data.sessions < len(data.rows)
+    even, shares_sessions = evened_out(data), data.once is not data
     near = scatter_without_far_rows(even, seed)
     figures = []
     for scatter in _one_row_a_session(near, seed) if shares_sessions else [near]:
@@ -64,5 +64,5 @@ def _one_row_a_session(whole: Scatter, seed: int) -> Iterator[Scatter]:
     random, rows = np.random.default_rng(seed), np.argsort(whole.leverage)
     for _ in range(DRAWS):
         shuffled = random.permutation(rows)
-        first_of_each = np.unique(whole.data.session[shuffled], return_index=True)[1]
+        first_of_each = firsts_of(whole.data.session[shuffled])
         yield scatter_of(whole.data.take(np.sort(shuffled[first_of_each])), seed)

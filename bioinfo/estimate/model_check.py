@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from bioinfo.core._labelled import firsts_of, renumbered
 from bioinfo.core._types import Floats
 from bioinfo.core.scatter import rotated, split_by_person, twin_of
 from bioinfo.estimate._scatter import Scatter
@@ -16,6 +17,7 @@ from bioinfo.estimate.floor import shown_bits
 from bioinfo.estimate.model import Model
 from bioinfo.matching._curve import Curve
 from bioinfo.matching._evaluation import Evaluation
+from bioinfo.matching._scorers import UNIT_FREE
 
 CHANCE = 4  # Standard errors. A smaller difference can be luck, since several are tried.
 # No real data is exactly Gaussian, so a difference must also be large enough to mislead.
@@ -101,6 +103,7 @@ def evidence_on(model: Model, evaluation: Evaluation, matcher: str, seed: int) -
     evidence = Evidence(*spread_of_distances(model.scatter))
     if strays(evidence):  # That settles it, and the twins would take as long as the data did.
         return evidence
+    matcher = matcher if evaluation.can_run(matcher) else UNIT_FREE[0]
     curve = evaluation.curve(matcher)
     rates = [rate for rate in FALSE_MATCH_RATES if rate * curve.pairs >= FEWEST_FALSE_MATCHES]
     twins = _twin_curves(evaluation, matcher, seed) if curve.false_match_rates.any() else []
@@ -157,10 +160,9 @@ def _twin(evaluation: Evaluation, random: np.random.Generator) -> Floats:
     protocol, values, thirds = evaluation.protocol, evaluation.enrolled.values, []
     for third in np.unique(protocol.third):
         rows = protocol.third[protocol.person] == third
-        sessions = protocol.session[rows]
-        _, firsts, session = np.unique(sessions, return_index=True, return_inverse=True)
-        person = protocol.person[rows][firsts]
+        session = renumbered(protocol.session[rows])
+        person = renumbered(protocol.person[rows])[firsts_of(session)]
         means, residuals = split_by_person(values[rows], session)
-        turned = twin_of(means, person - person.min(), random)[session]
+        turned = twin_of(means, person, random)[session]
         thirds.append(turned + rotated(residuals, session, random))
     return np.vstack(thirds)

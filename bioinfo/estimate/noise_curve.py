@@ -9,6 +9,7 @@ import warnings
 import numpy as np
 from scipy import optimize, special
 
+from bioinfo.core._labels import as_groups
 from bioinfo.core._messages import ConvergenceWarning
 from bioinfo.core._types import Floats, Ints
 from bioinfo.core.scatter import split_by_person, whitener_of
@@ -85,9 +86,9 @@ class NoiseCurve:
     @classmethod
     def of(cls, x: Floats, person: Ints) -> "NoiseCurve":
         """The curve of samples just as they are, with none of the precautions of `measure`."""
-        _, index, counts = np.unique(person, return_inverse=True, return_counts=True)
-        means, residuals = split_by_person(x, index)
-        return cls(means, whitener_of(residuals.T @ residuals), counts)
+        people = as_groups(person, len(x))
+        means, residuals = split_by_person(x, people.index)
+        return cls(means, whitener_of(residuals.T @ residuals), people.counts)
 
     def point(self, t: float) -> tuple[float, float]:
         """The noise s, and the estimate of f(s), that ln det(S_M + t S_W) gives."""

@@ -6,15 +6,15 @@
 Nothing on the model's side reaches the counted answer.
 """
 
-from contextlib import suppress
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bioinfo.core._labelled import Labelled
-from bioinfo.core._labels import as_groups
+from bioinfo.core._labels import groups_of
 from bioinfo.core._types import Seed
 from bioinfo.core.samples import Samples
 from bioinfo.estimate._input import as_samples, checked, features_of, finite, is_images
@@ -23,11 +23,12 @@ from bioinfo.estimate._scatter import scatter_of
 from bioinfo.estimate.floor import shown_bits
 from bioinfo.estimate.model import evened_out, fit_model
 from bioinfo.estimate.model_check import evidence_on, verdict
-from bioinfo.estimate.results import Comparison, Information, Moments, paired_difference
+from bioinfo.estimate.results import Comparison, Information, comparison_of
 from bioinfo.matching._evaluation import Evaluation
 from bioinfo.matching._scorers import UNIT_FREE
 from bioinfo.matching.identification import Identification
 
+MOST_REPORTED_ROWS = 10_000
 LEARNT = (
     "Quote nothing below: these features look learnt from these same people, which inflates the rate "
     "as well as the bits. Learn them from other people."
@@ -146,22 +147,18 @@ def measure(
     try:
         model = fit_model(data, seed)
     except ValueError as reason:
-        sizes = len(data.labels), len(data.rows), data.rows.width
-        return Information(found, floor, *sizes, str(reason), notes=found.notes)
+        return Information(found, floor, *_used(data, data.rows.width), str(reason), found.notes)
 
     if model.far_rows.size:  # The model is judged on the rows that it was fitted to.
         evaluation = Evaluation.of(data.take(~np.isin(data.rows.numbers, model.far_rows)), enrol)
-        matcher = matcher if evaluation.can_run(matcher) else UNIT_FREE[0]
     evidence, scatter = evidence_on(model, evaluation, matcher, seed), model.scatter
     fits, why = verdict(evidence)
-    columns = None if scatter.recoded.columns is None else scatter.recoded.columns[scatter.columns]
     return Information(
-        identification=found,
-        shown_bits=floor,
-        people=len(scatter.means),
-        samples=len(scatter.data.rows),
-        features=len(scatter.columns),
+        found,
+        floor,
+        *_used(scatter.data, len(scatter.columns)),
         verdict_reason=why,
+        notes=found.notes + model.notes,
         gaussian_fits=fits,
         bits=model.bits,
         interval=(np.nan, np.nan) if fits is False else model.interval,
@@ -169,9 +166,15 @@ def measure(
         twin_bits=evidence.twin_bits,
         error_curve=tuple(point[:3] for point in evidence.errors),
         suspect_rows=tuple(model.far_rows.tolist()),
-        notes=found.notes + model.notes,
-        _moments=Moments(scatter.means, scatter.data.counts, scatter.within, columns),
+        _moments=scatter.moments(),
     )
+
+
+def _used(data: Labelled, features: int) -> tuple[int, int, int, Any]:
+    """How many people, samples and features there are; and some rows for a report, with their people."""
+    once = data.once
+    some = np.array([once.rows.numbers, once.person])[:, once.order[:MOST_REPORTED_ROWS]]
+    return len(data.labels), len(data.rows), features, some
 
 
 def compare(
@@ -220,21 +223,16 @@ def compare(
         first.width + second.width,
     )
     both = checked(pair[0], side_by_side, seed)
-    results = []
-    bits: list[float | None] = [None, None]
-    for side, samples in enumerate(pair):
-        data = both.seen_as(sides[side])
-        found = Evaluation.of(data, enrol, both.rows.width).identification(
-            matcher, _groups(pair[0])
-        )
+    groups, results = groups_of(pair[0].group, len(first)), []
+    bits: Any = []
+    for samples, data in zip(pair, map(both.seen_as, sides)):
+        found = Evaluation.of(data, enrol, both.rows.width).identification(matcher, groups)
         results.append(_annotated(found, samples, data))
-        with suppress(ValueError):
-            bits[side] = fit_model(data, seed).bits
-
-    curves = [each._curve for each in results]
-    of_a, of_b = ((c.rates(c.people).mean(), c.influence_on_rate(c.people)) for c in curves)
-    difference = paired_difference(of_a, of_b, len(curves[0].probed))
-    return Comparison(*difference, a=results[0], b=results[1], model_bits=(bits[0], bits[1]))
+        try:
+            bits.append(fit_model(data, seed).bits)
+        except ValueError:
+            bits.append(None)
+    return comparison_of(results[0], results[1], tuple(bits))
 
 
 def calibrated_bits(x: ArrayLike, person: Any, *, noise: float = 1.0) -> float:
@@ -276,9 +274,7 @@ def calibrated_bits(x: ArrayLike, person: Any, *, noise: float = 1.0) -> float:
 
 def _as_seed(rng: Seed) -> int:
     """One number, from which each stage starts a generator of its own."""
-    if isinstance(rng, int | np.integer):
-        return int(rng)
-    return int(np.random.default_rng(rng).integers(2**32))
+    return int(rng if isinstance(rng, Integral) else np.random.default_rng(rng).integers(2**32))
 
 
 def _identified(
@@ -291,7 +287,7 @@ def _identified(
         samples, probe = paired(samples, probe, is_altered=True)
     from_images = is_images(samples)
     data = checked(samples, features_of(samples, from_images), seed)
-    evaluation, groups = Evaluation.of(data, enrol), _groups(samples)
+    evaluation, groups = Evaluation.of(data, enrol), groups_of(samples.group, len(samples.x))
     found = evaluation.identification(matcher, groups)
     if probe is not None:
         altered = data.seen_as(finite(features_of(probe, from_images)))
@@ -299,12 +295,6 @@ def _identified(
         naive = evaluation.probed_by(altered.rows).identification(matcher, groups)
         found = replace(naive, informed=informed, undisguised=found)
     return _annotated(found, samples, data), data, evaluation
-
-
-def _groups(samples: Samples) -> Any:
-    if samples.group is None:
-        return None
-    return as_groups(samples.group, len(samples.x), "group").of_rows()
 
 
 def _annotated(found: Identification, samples: Samples, data: Labelled) -> Identification:

@@ -7,26 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy import special
 
-from bioinfo.core._types import Floats, Ints
+from bioinfo.core._types import Floats, Interval, Ints
+from bioinfo.estimate._scatter import Moments
 from bioinfo.estimate.model import Status
+from bioinfo.matching._curve import t_95
 from bioinfo.matching.identification import Account, Identification, some
 from bioinfo.matching.open_set import USUAL_FPIR
 
 ROUNDING = 1e-9  # No smaller difference has a winner.
-
-
-class Moments(NamedTuple):
-    """What the model was fitted to. A report works from it, with no further pass over the rows."""
-
-    means: Floats
-    """Of each person, in random order: (people, features)."""
-    counts: Ints
-    within: Floats
-    """The scatter matrix of the rows about those means."""
-    columns: Ints | None
-    """The caller's column behind each feature, or None if each is a mixture of all."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,15 +68,16 @@ class Information(Account):
     people: int
     samples: int
     features: int
+    _some_rows: Ints = field(compare=False)
     verdict_reason: str
+    notes: tuple[str, ...]
     gaussian_fits: bool | None = None
     bits: float | None = None
-    interval: tuple[float, float] | None = None
+    interval: Interval | None = None
     status: Status = "not fitted"
     twin_bits: float | None = None
     error_curve: tuple[tuple[float, float, float], ...] = ()
     suspect_rows: tuple[int, ...] = ()
-    notes: tuple[str, ...] = ()
     _moments: Moments | None = field(default=None, compare=False)
 
     @property
@@ -171,18 +161,18 @@ class Difference(NamedTuple):
     """
 
     difference: float
-    interval: tuple[float, float]
+    interval: Interval
     better: Literal["a", "b"] | None
 
 
-def paired_difference(
-    a: tuple[float, Floats], b: tuple[float, Floats], people: int, error: float = 0, sign: int = 1
+def _paired(
+    difference: float, influence: Floats, found: Identification, error: float = 0, sign: int = 1
 ) -> Difference:
-    """From each figure and the people's influence on it. `sign` is -1 if lower is better."""
-    difference, squares = float(a[0] - b[0]), (a[1] - b[1]) ** 2
+    """From the influence of each person who was `found`. `sign` is -1 if lower is better."""
+    squares, people = influence**2, len(found.distinctiveness)
     # One more person, who disagrees as much as is usual, keeps a short run of luck from winning.
-    variance = squares.sum() + np.sum(squares**2) / (squares.sum() or 1) + error**2
-    margin = float(special.stdtrit(max(people - 1, 1), 0.975) * np.sqrt(variance))
+    variance = squares.sum() + squares @ squares / (squares.sum() or 1) + error**2
+    margin = t_95(people) * math.sqrt(variance)
     winner: Literal["a", "b"] = "a" if sign * difference > 0 else "b"
     ends = max(difference - margin, -1.0), min(difference + margin, 1.0)
     return Difference(difference, ends, winner if abs(difference) > margin + ROUNDING else None)
@@ -208,7 +198,7 @@ class Comparison(Account):
     """
 
     difference: float
-    interval: tuple[float, float]
+    interval: Interval
     better: Literal["a", "b"] | None
     a: Identification
     b: Identification
@@ -230,8 +220,7 @@ class Comparison(Account):
         a, b = self.a.open_set(n, fpir), self.b.open_set(n, fpir)
         # Two forecasts need not err alike, unless they are the same.
         error = np.hypot(a._unpaired_error, b._unpaired_error) * (a.fnir != b.fnir)
-        misses = (a.fnir, a._influence), (b.fnir, b._influence)
-        return paired_difference(*misses, len(self.a.distinctiveness), error, sign=-1)
+        return _paired(a.fnir - b.fnir, a._influence - b._influence, self.a, error, sign=-1)
 
     def lines(self, names: tuple[str, str] = ("a", "b"), fpir: float | None = None) -> list[str]:
         """Give the account that printing shows.
@@ -271,6 +260,13 @@ class Comparison(Account):
             account = side.lines(fpir=fpir)
             lines += ["", f"{name}:", *filter(None, account[len(side.cautions) :])]
         return lines
+
+
+def comparison_of(a: Identification, b: Identification, model_bits: Any) -> Comparison:
+    """The result for two sets of features that had the same trials."""
+    rates = a.rate(a.people) - b.rate(a.people)
+    influence = a._curve.influence_on_rate(a.people) - b._curve.influence_on_rate(a.people)
+    return Comparison(*_paired(rates, influence, a), a, b, model_bits)
 
 
 def rounded_down(floor_bits: float) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bioinfo.core._labelled import rank_within
+from bioinfo.core._labelled import firsts_of, rank_within
 from bioinfo.core._labels import as_groups
 from bioinfo.core._rows import Rows
 from bioinfo.core._types import Bools, Floats, Ints
@@ -252,7 +252,7 @@ def _groups_alike(labels: Any, z: Floats, person: Ints, may_be_measured: bool) -
         own = split_by_person(labels[:, None], person)[1]
         z = z - own @ (own.T @ z) / np.sum(own**2)
     group = groups_within(person, as_sessions(labels))
-    rows, groups = np.bincount(person), np.bincount(person[np.unique(group, return_index=True)[1]])
+    rows, groups = np.bincount(person), np.bincount(person[firsts_of(group)])
     inside = np.bincount(person, np.sum(split_by_person(z, group)[1] ** 2, axis=1))
     total = np.bincount(person, np.sum(z**2, axis=1))
     shared = 1 - (inside / (rows - groups)) / (total / (rows - 1))

@@ -1,17 +1,16 @@
 """A table in memory, from a file or a DataFrame, and its columns as labels, numbers or vectors."""
 
-import io
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_list_like, is_scalar
+from pandas.api.types import infer_dtype, is_list_like, is_numeric_dtype, is_scalar
 
 from bioinfo.core._types import Bools, Floats, Ints
 from bioinfo.files._layout import BLANK, DIGITS, FIRST_LINES, is_word
@@ -22,7 +21,8 @@ NUMBERS_PER_WORD = 0.25  # A column with more is one of numbers, in which the wo
 FEWEST_BARE_NUMBERS = 4  # In a vector. Without brackets, fewer could be a date.
 SUMMARIES = "total", "sum", "mean", "average"
 _QUANTITY = r"[-+]?[$€£]?\d+([,' ]\d{3})*([.,]\d+)? ?(%|[a-zA-Zμ°/]{1,5})?"
-_PUNCTUATION = str.maketrans(dict.fromkeys("[](){},;|\n\r", " "))
+_WORDS = {"true": "1", "false": "0", "na": "nan", "none": "nan", "null": "nan"}
+_PUNCTUATION = str.maketrans("[](){},;|", " " * 9)
 _WRAPPING = re.compile(r"(?s)[A-Za-z][\w.]*\(|[a-z_]+=.*")  # As in array([1, 2], dtype=int8).
 
 
@@ -48,8 +48,7 @@ class Table:
         """The column with this heading, or at this position from 0. Namesakes must be copies."""
         first, *others = (self.columns[j] for j in find_columns(self.names, wanted, self.path))
         if not all(first.cells.equals(other.cells) for other in others):
-            places = [column.place for column in (first, *others)]
-            raise ValueError(f"{self.path} has several columns {wanted!r}. Give one of {places}.")
+            raise ValueError(f"{self.path} has several columns {wanted!r}. Give a position from 0.")
         return first
 
 
@@ -75,7 +74,7 @@ class Column:
 
     def blanks(self) -> Bools:
         """Whether each cell is empty, or says that it is, as "NA" does."""
-        if self.cells.dtype.kind in "biuf":
+        if is_numeric_dtype(self.cells):
             return self.cells.isna().to_numpy()
         return strings(self.cells).str.fullmatch(BLANK.pattern, case=False).to_numpy(bool)
 
@@ -83,12 +82,13 @@ class Column:
         """Its labels: as written in a file, or a frame's own. A missing one is an error."""
         if self.cells.dtype.kind in "iu" and not (self.table.written or self.cells.hasnans):
             return self.cells.to_numpy()
-        is_missing = self.text.isin(NO_LABEL).to_numpy()
-        refuse_cells({self: is_missing}, "Give the label, or delete the row.", "label")
+        refuse_cells(
+            {self: self.text.isin(NO_LABEL)}, "Give the label, or delete the row.", "label"
+        )
         for row, label in self.text.iloc[-len(SUMMARIES) :].items():
             if plain(label) in SUMMARIES and (self.text == label).sum() == 1:
                 raise ValueError(f"{self.table.path}, row {row} is a {label!r} row. Delete it.")
-        return self.text.to_numpy(object) if self.table.written else self.cells.to_numpy()
+        return (self.text if self.table.written else self.cells).to_numpy()
 
     @cached_property
     def codes(self) -> Ints:
@@ -98,14 +98,14 @@ class Column:
     @cached_property
     def numbers(self) -> Floats:
         """Its cells, with NaN for each that is no number."""
-        if self.cells.dtype.kind in "biuf":
+        if is_numeric_dtype(self.cells):
             return self.cells.to_numpy(float, na_value=np.nan)
         return self._parsed(strings(self.cells))
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether it holds single numbers, apart from faults; and not text, vectors or nothing."""
-        if self.cells.dtype.kind not in "biuf":
+        if not is_numeric_dtype(self.cells):
             some = strings(self.cells.iloc[:: len(self.cells) // FIRST_LINES + 1])
             if np.isfinite(self._parsed(some)).sum() < NUMBERS_PER_WORD * sum(map(is_word, some)):
                 return False
@@ -120,8 +120,7 @@ class Column:
 
     def holds_quantities(self) -> bool:
         """Whether its text is really numbers with units, such as "62 kg"."""
-        cells = strings(self.cells.dropna().iloc[:FIRST_LINES])
-        return bool(len(cells) and cells.str.fullmatch(_QUANTITY).mean() > 0.9)
+        return strings(self.cells.dropna().iloc[:FIRST_LINES]).str.fullmatch(_QUANTITY).mean() > 0.9
 
     @cached_property
     def holds_vectors(self) -> bool:
@@ -130,25 +129,16 @@ class Column:
 
     def vectors(self) -> Floats:
         """Those vectors, as (rows, features). NaN stays."""
-        is_text = isinstance(self.cells.dropna().iloc[0], str)
-        rows = [*map(_spaced, self.text)] if is_text else [*map(_flat, self.cells)]
-        lengths = np.array([len(row.split() if is_text else row) for row in rows])
-        usual = np.bincount(lengths[lengths > 0]).argmax()
-        advice = "Mend the cell, or delete the row."
+        rows = [*map(_vector, self.cells)]
+        lengths = np.array([*map(len, rows)])
+        usual = np.bincount(lengths, lengths).argmax() or 2
+        advice = "Mend the cell. If it holds '...', it was cut short: save the vectors as npy."
         refuse_cells({self: lengths != usual}, advice, f"vector of {usual} numbers")
-        if not is_text:
-            return np.array(rows, float)
-        parts = pd.read_csv(io.StringIO("\n".join(rows)), sep=r"\s+", header=None, low_memory=False)
-        x = parts.apply(pd.to_numeric, errors="coerce").to_numpy(float)
-        is_bad = (np.isnan(x) & parts.notna().to_numpy()).any(axis=1)
-        advice = "If it holds '...', it was cut short when it was saved: save the vectors as npy."
-        refuse_cells({self: is_bad}, advice, "vector of numbers")
-        return x
+        return np.array(rows)
 
     def _parsed(self, text: pd.Series) -> Floats:
         marks = {",": "?", ".": "?", self.table.decimal: ".", "−": "-"}
-        text = text.str.lower().str.translate(str.maketrans(marks))
-        text = text.replace({"true": "1", "false": "0"})
+        text = text.str.lower().str.translate(str.maketrans(marks)).replace(_WORDS)
         return pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
 
 
@@ -197,21 +187,17 @@ def _plain_cell(cell: Any) -> Any:
 
 def _is_vector(cell: Any) -> bool:
     if not isinstance(cell, str):
-        parts = [str(part) for part in _flat(cell)]
-        return is_list_like(cell) and bool(parts) and not any(map(is_word, parts))
-    parts = _spaced(cell).split()
-    fewest = 2 if cell.strip().endswith(("]", ")", "}")) else FEWEST_BARE_NUMBERS
-    return len(parts) >= fewest and all(part == "..." or not is_word(part) for part in parts)
+        return is_list_like(cell) and len(_vector(cell)) > 0
+    fewest = 2 if cell.endswith(("]", ")", "}")) else FEWEST_BARE_NUMBERS
+    return len(_vector(cell.replace("...", "0"))) >= fewest
 
 
-def _spaced(cell: str) -> str:
-    """The numbers in a cell, with only spaces between them."""
-    if DIGITS.fullmatch(cell):
-        return " ".join(cell)
-    return (_WRAPPING.sub("", cell) if "(" in cell else cell).translate(_PUNCTUATION)
-
-
-def _flat(cell: Any) -> Any:
-    """The values in a cell. Parquet gives a matrix as an array of arrays."""
-    is_nested = is_list_like(cell) and any(map(is_list_like, islice(cell, 1)))
-    return np.concatenate([*map(_flat, cell)]) if is_nested else np.ravel(cell)
+def _vector(cell: Any) -> Floats:
+    """The numbers in a cell, or none if it holds anything else."""
+    if isinstance(cell, str):
+        text = " ".join(cell) if DIGITS.fullmatch(cell) else cell.lower()
+        words = (_WRAPPING.sub("", text) if "(" in text else text).translate(_PUNCTUATION).split()
+        cell = [_WORDS.get(word, word) for word in words]
+    with suppress(ValueError, TypeError):
+        return np.array(list(cell), float).ravel()  # Parquet gives a matrix as an array of arrays.
+    return np.empty(0)

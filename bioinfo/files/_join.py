@@ -6,6 +6,7 @@ name wherever both sides have one, and are taken in order only where they have n
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 
 from bioinfo.core._messages import listed
 from bioinfo.core._types import Ints
-from bioinfo.files._names import KEY, is_headed, is_position, is_unnamed, is_whole, plain
+from bioinfo.files._names import KEY, is_count, is_headed, is_position, is_unnamed, is_whole, plain
 
 Keys = Mapping[str, Any]  # Columns that may name the rows, by their headings.
 
@@ -37,8 +38,8 @@ class Join(NamedTuple):
     """The place of each of our rows among theirs, and the columns on each side that gave it."""
 
     places: Ints
-    ours: list[str]
-    theirs: list[str]
+    ours: Sequence[str]
+    theirs: Sequence[str]
 
 
 def join(ours: Keys, theirs: Keys, where: Any, *, is_copy: bool = False) -> Join | None:
@@ -50,17 +51,15 @@ def join(ours: Keys, theirs: Keys, where: Any, *, is_copy: bool = False) -> Join
     pairs = [pair for a in own for b in their if (pair := _agreeing(a, b, own[a], their[b]))]
     pairs.sort(key=lambda pair: -pair.share)
     # An index may have been counted afresh, so it is the last resort.
-    indices = [pair for pair in pairs if _has_index(pair)]
-    named = [pair for pair in pairs if not _has_index(pair)]
+    named = [*filterfalse(_has_index, pairs)]
     single = [[pair] for pair in named if names_rows(pair.own)]
-    together = [pair for pair in named if pair.shares_heading]
-    with_indices = together + [pair for pair in indices if pair.shares_heading]
-    for chosen in (*single, together, *([pair] for pair in indices), with_indices):
-        if chosen and names_rows(_combined([pair.their for pair in chosen])):
-            if any(_has_index(pair) and _is_afresh(pair, where, is_copy) for pair in chosen):
-                continue
-            found = places([pair.own for pair in chosen], [pair.their for pair in chosen], where)
-            return Join(found, [pair.ours for pair in chosen], [pair.theirs for pair in chosen])
+    indices = [[pair] for pair in pairs if _has_index(pair)]
+    together, with_indices = ([p for p in each if p.shares_heading] for each in (named, pairs))
+    for chosen in filter(None, (*single, together, *indices, with_indices)):
+        our_names, their_names, our_keys, their_keys, *_ = zip(*chosen)
+        is_afresh = (_is_afresh(pair, where, is_copy) for pair in filter(_has_index, chosen))
+        if names_rows(_combined(their_keys)) and not any(is_afresh):
+            return Join(places(our_keys, their_keys, where), our_names, their_names)
     for name, keys in own.items():
         _refuse_other_order(name, keys, their, where)
     return None
@@ -74,11 +73,11 @@ def places(ours: Sequence[Any], theirs: Sequence[Any], where: Any) -> Ints:
             f"{where} names these rows more than once: {_some(their[their.duplicated()])}. Rows "
             "are joined by those names, so each must stand once."
         )
-    found = np.asarray(their.get_indexer(own), np.intp)
-    if (found < 0).any():
+    found = their.get_indexer(own)
+    if len(missing := own[found < 0]):
         raise ValueError(
-            f"{where} has no row for {np.sum(found < 0):,} of the {len(own):,}: "
-            f"{_some(own[found < 0])}. Its rows are named like {_some(their[:1])}. Give every row "
+            f"{where} has no row for {len(missing):,} of the {len(own):,}: "
+            f"{_some(missing)}. Its rows are named like {_some(their[:1])}. Give every row "
             "the same name on both sides."
         )
     return found
@@ -95,7 +94,7 @@ def as_text(labels: Any) -> pd.Series:
 
 def names_rows(values: Any) -> bool:
     """Whether values hardly repeat."""
-    return bool(len(values.unique()) >= DISTINCT_SHARE * len(values))
+    return len(values.unique()) >= DISTINCT_SHARE * len(values)
 
 
 class _Pair(NamedTuple):
@@ -131,14 +130,14 @@ def _agreeing(ours: str, theirs: str, own: pd.Series, their: pd.Series) -> _Pair
 def _has_index(pair: _Pair) -> bool:
     """Whether either is no more than a count of the rows, or was one."""
     is_bare = any(is_unnamed(name) or name == "index" for name in (pair.ours, pair.theirs))
-    is_count = is_bare or _counts(pair.own) or _counts(pair.their)
+    has_count = is_bare or is_count(pair.own) or is_count(pair.their)
     is_named = pair.shares_heading and is_headed(KEY, pair.ours)
-    return is_count and is_position(pair.own.iloc[0]) and not is_named
+    return has_count and is_position(pair.own.iloc[0]) and not is_named
 
 
 def _is_afresh(pair: _Pair, where: Any, is_copy: bool) -> bool:
     """Whether an index was counted afresh, and so names nothing. Beside a shuffled one, it may be."""
-    is_ours_plain, is_theirs_plain = _counts(pair.own), _counts(pair.their)
+    is_ours_plain, is_theirs_plain = is_count(pair.own), is_count(pair.their)
     if (is_ours_plain or is_theirs_plain) and (pair.share < 1 or is_ours_plain == is_theirs_plain):
         return True
     if (is_theirs_plain and len(pair.their) == len(pair.own)) or (is_ours_plain and not is_copy):
@@ -160,12 +159,6 @@ def _refuse_other_order(name: str, own: pd.Series, their: Keys, where: Any) -> N
             f"{where} has its rows in another order, as its {twins[0]!r} shows. List the "
             "samples in the same order, or give both sides a column that names each sample."
         )
-
-
-def _counts(keys: pd.Series) -> bool:
-    """Whether keys run 0, 1, 2, ... or 1, 2, 3, ..."""
-    first = int(keys.iloc[0] == "1")
-    return all(key == str(number) for number, key in enumerate(keys, first))
 
 
 def _combined(columns: Sequence[Any]) -> pd.Index:

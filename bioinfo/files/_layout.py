@@ -3,16 +3,18 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
+from statistics import mode
+from typing import NamedTuple
 
 import numpy as np
 
 from bioinfo.core._checks import MOST_COLUMNS
-from bioinfo.files._names import SCORE, names_labels, plain
+from bioinfo.files._names import SCORE, is_headed, names_labels
 
-NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|true|false", re.IGNORECASE)
+is_number = re.compile(r"(?i)[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|true|false").fullmatch
 BLANK = re.compile(r"|[-?.]|#?n/?a|<na>|nan|null|none|missing", re.IGNORECASE)
 ERROR = re.compile(r"#\S+[!?]|#N/A")  # A spreadsheet's, such as #DIV/0!.
 DIGITS = re.compile("[01]{16,}")
@@ -26,15 +28,15 @@ FULL_ROW = 0.6  # Of the data's cells. A line above the data with fewer is a tit
 Row = list[str]
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """How to read a table."""
 
     separator: str
     decimal: str
     start: int
     """The number of lines above the data."""
-    header: Row | None
+    header: Row
+    """It is empty if there is none."""
     names: list[str]
     codes: list[int]
     """The columns of long strings of binary digits, which are no numbers."""
@@ -46,7 +48,7 @@ def layout_of(lines: list[str], separators: str, path: Path) -> Layout:
     """Work out the layout, or say what stands in the way."""
     separator = max(separators, key=lambda each: _merit(_split(lines, each), each))
     rows = _split(lines, separator)
-    if not any(map(any, rows)):
+    if not any(rows):
         raise ValueError(f"{path} is empty.")
     if separator == "," and _is_one_column_with_decimal_commas(rows):
         separator = ONE_COLUMN
@@ -56,25 +58,26 @@ def layout_of(lines: list[str], separators: str, path: Path) -> Layout:
     body = {i: row for i, row in enumerate(rows[start:], start + 1) if is_data(row, header)}
     if not body:
         raise ValueError(f"{path} has no rows of data.")
-    width = _width(body, header, path)
-    titles = sum(map(any, rows[:start])) - (header is not None)
-    names = _names(header, width, list(body.values()))
-    codes = [j for j, cell in enumerate(next(iter(body.values()))) if DIGITS.fullmatch(cell)]
-    decimal = _decimal_mark(list(body.values()), path)
+    usual = max(mode(map(len, body.values())), len(header))
+    for line, row in body.items():
+        if any(row[usual:]):
+            raise ValueError(f"{path}, row {line} has {len(row)} cells, not {usual}. {STRAY}")
+    data, titles = [*body.values()], sum(map(bool, rows[:start])) - bool(header)
+    names, decimal = _names(header, data, path), _decimal_mark(data, path)
+    codes = [j for j, cell in enumerate(data[0]) if DIGITS.fullmatch(cell)]
     return Layout(separator, decimal, start, header, names, codes, titles)
 
 
 def is_word(cell: str) -> bool:
     """Whether a cell is neither a number nor a way of writing that there is none."""
-    is_number = NUMBER.fullmatch(cell) or cell.lower().lstrip("+-") == "inf"
-    return not (is_number or BLANK.fullmatch(cell))
+    return not (is_number(cell) or BLANK.fullmatch(cell) or cell.lower().lstrip("+-") == "inf")
 
 
-def is_data(row: Row, header: Row | None) -> bool:
+def is_data(row: Row, header: Row) -> bool:
     """Whether a row is not empty, a comment or the header again."""
-    if _is_empty(row) or (row[0][:1] == "#" and not any(map(NUMBER.fullmatch, row[1:]))):
+    if _is_empty(row) or (row[0][:1] == "#" and not any(map(is_number, row[1:]))):
         return False
-    return _folded(row) != _folded(header or [])
+    return _folded(row) != _folded(header)
 
 
 def _is_empty(row: Row) -> bool:
@@ -107,17 +110,17 @@ def _merit(rows: list[Row], separator: str) -> float:
 
     It is less than none if the separator cannot be the one.
     """
-    filled = [row for row in rows if any(row)][-LAST_ROWS:]
+    filled = [*filter(None, rows)][-LAST_ROWS:]
     if 2 * sum(len(row) > 1 for row in filled) <= len(filled):
         return -1
     cells = [cell for row in filled if len(row) > 1 for cell in row[:FIRST_COLUMNS] if cell]
-    width = Counter(map(len, filled)).most_common(1)[0][0]
+    width = mode(map(len, filled))
     has_header = any(
         len(row) == width and all(map(is_word, row[1:FIRST_COLUMNS])) for row in rows[:LAST_ROWS]
     )
     # Decimal commas, or spaces within a cell, leave the true separator inside the pieces.
     stronger = {",": ";\t", " ": ";,|"}.get(separator, "")
-    words = [cell for cell in cells if not NUMBER.fullmatch(cell)]
+    words = [cell for cell in cells if not is_number(cell)]
     if sum(any(mark in cell for mark in stronger) for cell in words) >= len(filled):
         return -0.5
     return has_header + 1 - len(words) / len(cells)
@@ -125,97 +128,87 @@ def _merit(rows: list[Row], separator: str) -> float:
 
 def _is_one_column_with_decimal_commas(rows: list[Row]) -> bool:
     """Whether every row is one number, and some heading or whole number has no comma."""
-    filled = [",".join(row).rstrip(";") for row in rows if any(row) and not row[0].startswith("#")]
-    numbers = [cell for cell in filled if NUMBER.fullmatch(cell)]
-    others_are_plain = all("," not in cell for cell in filled if not NUMBER.fullmatch(cell))
-    return bool(numbers) and others_are_plain and not all("," in cell for cell in filled)
+    filled = [",".join(row).rstrip(";") for row in rows if row and not row[0].startswith("#")]
+    split = [cell for cell in filled if "," in cell]
+    return any(map(is_number, filled)) and all(map(is_number, split)) and split != filled
 
 
-def _find_header(rows: list[Row], path: Path) -> tuple[int, Row | None]:
+def _find_header(rows: list[Row], path: Path) -> tuple[int, Row]:
     """The number of lines above the data, and the header if there is one."""
-    filled = [i for i, row in enumerate(rows) if any(row)]
+    filled = [i for i, row in enumerate(rows) if row]
     late = [rows[i] for i in filled[len(filled) // 2 :]][-LAST_ROWS:]
-    width = Counter(sum(map(bool, row)) for row in late).most_common(1)[0][0]
-    votes = Counter(j for row in late for j, cell in enumerate(row) if NUMBER.fullmatch(cell))
+    width = mode(sum(map(bool, row)) for row in late)
+    votes = Counter(j for row in late for j, cell in enumerate(row) if is_number(cell))
     numeric = sorted(j for j, count in votes.items() if 2 * count > len(late))
 
     def is_title(row: Row) -> bool:
         has_bare_index = len(row) == width and row[0] == ""
         is_short = sum(map(bool, row)) + has_bare_index < max(min(width, 2), FULL_ROW * width)
-        has_numbers = any(NUMBER.fullmatch(cell) for cell in row[2:])
+        has_numbers = any(is_number(cell) for cell in row[2:])
         return (is_short and not has_numbers and not _counts_columns(row)) or (
             row[0][:1] == "#" and len(row) != width
         )
 
-    candidates = [i for i in filled if not is_title(rows[i])]
-    above_numbers = _above_first_numbers(rows, candidates, numeric)
-    named = [i for i in above_numbers if _names_labels(rows[i], rows[i + 1 :])]
-    named += [i for i in above_numbers if width == 1 and SCORE.fullmatch(plain(rows[i][0]))]
-    just_above = above_numbers[-2:-1] if width == 1 and numeric else []
-    first = [*named, *just_above, *candidates, len(rows)][0]
-    if first == len(rows) or not (named or _is_heading(rows[first], rows[first + 1 :], numeric)):
-        return first, None
+    top = []  # The rows that are no titles, down to the first that has a number where the data does.
+    for i in islice((i for i in filled if not is_title(rows[i])), LAST_ROWS):
+        top.append(i)
+        if any(map(is_number, _cells(rows[i], numeric))):
+            break
+    named = [i for i in top if _names_labels(*rows[i:])]
+    if width == 1:  # Then a title is as wide as a heading.
+        named += [i for i in top if is_headed(SCORE, rows[i][0])]
+        top = top[-2:] if numeric else top
+    first = [*named, *top, len(rows)][0]
+    if not top or not (named or _is_heading(numeric, *rows[first:])):
+        return first, []
     _refuse_second_header(rows, first, numeric, path)
     return first + 1, rows[first]
 
 
-def _above_first_numbers(rows: list[Row], candidates: list[int], numeric: list[int]) -> list[int]:
-    """The candidates down to the first that has a number where the data has numbers."""
-    for place, i in enumerate(candidates[:LAST_ROWS]):
-        if any(NUMBER.fullmatch(cell) for cell in _cells(rows[i], numeric)):
-            return candidates[: place + 1]
-    return candidates[:LAST_ROWS]
-
-
-def _names_labels(row: Row, below: list[Row]) -> bool:
+def _names_labels(row: Row, *below: Row) -> bool:
     """Whether a cell is a heading such as "User", and not the label of someone with more rows."""
     return any(names_labels(cell) and not _recurs(row, j, below) for j, cell in enumerate(row))
 
 
-def _is_heading(row: Row, below: list[Row], numeric: list[int]) -> bool:
+def _is_heading(numeric: list[int], row: Row, *below: Row) -> bool:
     """Whether the cells above the numbers are words, or numbers that cannot be measurements."""
     if any(_recurs(row, j, below) for j, cell in enumerate(row) if j not in numeric and cell):
         return False
-    cells = [cell for cell in _cells(row, numeric) if cell]
+    cells = [*filter(None, _cells(row, numeric))]
     if 2 * sum(map(is_word, cells)) > len(cells) or _counts_columns(row):
         return True
-    values = np.array(
-        [[_value(cell) for cell in _cells(each, numeric)] for each in [row, *below] if any(each)]
-    )
-    own, others = values[0], values[1:]
-    if len(own) < 2 or len(others) < LAST_ROWS or np.isnan(others).all(axis=0).any():
-        return False
-    # Wavelengths, say: they run one way, and are unlike every column below them.
-    is_outside = (own > np.nanmax(others, axis=0)) | (own < np.nanmin(others, axis=0))
+    own, *others = (np.array([*map(_value, _cells(r, numeric))]) for r in (row, *below) if r)
+    # Wavelengths, say: they run one way, in equal steps or unlike every column below them.
     steps = np.diff(own)
-    if len(steps) > 2 and steps[0] != 0 and np.allclose(steps, steps[0]):
-        return True
-    is_rounder = (own % 1 == 0) & (np.mean(others % 1 == 0, axis=0) < 0.1)
-    return bool(abs(np.sign(steps).sum()) == len(own) - 1 and (is_outside | is_rounder).all())
+    if len(others) < LAST_ROWS or not 0 < len(steps) == abs(np.sign(steps).sum()):
+        return False
+    is_outside = (own > np.fmax.reduce(others)) | (own < np.fmin.reduce(others))
+    is_rounder = (own % 1 == 0) & (np.mean(np.mod(others, 1) == 0, axis=0) < 0.1)
+    return all(is_outside | is_rounder) or (len(steps) > 2 and np.allclose(steps, steps[0]))
 
 
 def _counts_columns(row: Row) -> bool:
     """Whether the numbers in a row count 0, 1, 2, ..., as the default headings of pandas do."""
-    numbers = [cell for cell in row if NUMBER.fullmatch(cell)]
-    if not all(cell.isdecimal() for cell in numbers):
-        return False
+    numbers = [*filter(is_number, row)]
     is_long_enough = len(numbers) > 2 or (row[0] == "" and numbers[:1] == ["0"])
-    return is_long_enough and all(int(b) - int(a) == 1 for a, b in pairwise(numbers))
+    return (
+        is_long_enough and "".join(numbers).isdecimal() and all(np.diff([*map(int, numbers)]) == 1)
+    )
 
 
 def _refuse_second_header(rows: list[Row], first: int, numeric: list[int], path: Path) -> None:
     below = (i for i in range(first + 1, len(rows)) if is_data(rows[i], rows[first]))
     for i in islice(below, 1):
         cells = _cells(rows[i], numeric)
-        has_headings = any(map(is_word, cells)) or _names_labels(rows[i], rows[i + 1 :])
-        if len(numeric) > 1 and has_headings and not any(map(NUMBER.fullmatch, cells)):
+        has_headings = any(map(is_word, cells)) or _names_labels(*rows[i:])
+        if len(numeric) > 1 and has_headings and not any(map(is_number, cells)):
             raise ValueError(
                 f"{path}, row {i + 1} has no numbers, so there seem to be two header rows. Keep one "
                 "row of headings. If it is a failed sample, delete it."
             )
 
 
-def _recurs(row: Row, column: int, below: list[Row]) -> bool:
+def _recurs(row: Row, column: int, below: Sequence[Row]) -> bool:
     """Whether a cell stands again lower in its column, other than in a repeated header."""
     return any(is_data(other, row) for other in below if row[column] in _cells(other, [column]))
 
@@ -225,25 +218,17 @@ def _cells(row: Row, columns: list[int]) -> Row:
 
 
 def _value(cell: str) -> float:
-    is_plain = NUMBER.fullmatch(cell) and not cell.isalpha()
+    is_plain = is_number(cell) and not cell.isalpha()
     return float(cell.replace(",", ".").replace("−", "-")) if is_plain else np.nan
 
 
-def _width(body: dict[int, Row], header: Row | None, path: Path) -> int:
-    """The number of columns, counting any that a trailing separator makes."""
-    usual = max(Counter(map(len, body.values())).most_common(1)[0][0], len(header or []))
-    for line, row in body.items():
-        if any(row[usual:]):
-            raise ValueError(f"{path}, row {line} has {len(row)} cells, not {usual}. {STRAY}")
-    width = max(usual, *map(len, body.values()))
+def _names(header: Row, body: list[Row], path: Path) -> list[str]:
+    """One for each column, counting any that a trailing separator makes."""
+    width = max(map(len, [header, *body]))
     if width > MOST_COLUMNS:
         raise ValueError(f"{path} has over {MOST_COLUMNS:,} columns. Give each sample one row.")
-    return width
-
-
-def _names(header: Row | None, width: int, body: list[Row]) -> list[str]:
-    if header is None:
-        return [str(j) for j in range(width)]
+    if not header:
+        return [*map(str, range(width))]
     if len(header) == width - 1 and all(len(row) == width and row[-1] for row in body):
         header = ["", *header]  # R gives its row names no heading.
     names = [" ".join(cell.removeprefix("# ").split()) for cell in header]
@@ -251,7 +236,7 @@ def _names(header: Row | None, width: int, body: list[Row]) -> list[str]:
 
 
 def _decimal_mark(body: list[Row], path: Path) -> str:
-    numbers = [cell for row in body for cell in row[:FIRST_COLUMNS] if NUMBER.fullmatch(cell)]
+    numbers = [cell for row in body for cell in filter(is_number, row[:FIRST_COLUMNS])]
     commas = [cell for cell in numbers if "," in cell]
     if len(commas) <= sum("." in cell for cell in numbers):
         return "."

@@ -1,7 +1,7 @@
 """The headings by which columns are known, and finding a column by its heading."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -80,6 +80,20 @@ def all_matching(names: list[str], wanted: Iterable[str | int]) -> set[int]:
     return exact | {j for each in wanted - set(names) for j in matching_columns(names, each)}
 
 
+def is_count(values: Iterable[Any]) -> bool:
+    """Whether values run 0, 1, 2, ... or 1, 2, 3, ..., as numbers or as text."""
+    return any(all(v in (n, str(n)) for n, v in enumerate(values, first)) for first in (0, 1))
+
+
+def which(columns: Sequence[Any], role: str, option: str) -> ValueError:
+    """The error for columns of a table that could each have a role."""
+    table, choices = columns[0].table, listed(column.name for column in columns)
+    counting = " (columns count from 0)" * (not table.has_header)
+    return ValueError(
+        f"{table.path}: which is the {role}{counting}? It could be {choices}. {option}"
+    )
+
+
 def is_whole(values: Floats) -> bool:
     """Whether every value is an integer."""
-    return bool(np.isfinite(values).all() and (values == values.round()).all())
+    return bool(np.all(np.isfinite(values) & (values == values.round())))

@@ -126,7 +126,7 @@ def _person(columns: list[Column], is_labels: bool, choices: Choices) -> Column 
         numbers = [c for c in numbers if not names.is_unnamed(c.name)]
         found = text + marked or numbers or columns[-1:] * is_labels
     if not all(np.array_equal(c.codes, found[0].codes) for c in found):
-        raise _which(found, "person")
+        raise names.which(found, "person", "Name it with --person, or person=.")
     return found[0] if found else None
 
 
@@ -143,15 +143,8 @@ def _session(headed: list[Column], person: Any) -> Column | None:
         people = as_groups(person, len(headed[0].codes)).index
         groups = [groups_within(people, c.codes) for c in headed]
         if not all(np.array_equal(group, groups[0]) for group in groups):
-            raise _which(headed, "session")
+            raise names.which(headed, "session", "Name it with --session, or session=.")
     return headed[0] if headed else None
-
-
-def _which(columns: list[Column], role: str) -> ValueError:
-    return ValueError(
-        f"{columns[0].table.path}: which column names the {role}? It could be "
-        f"{listed(c.name for c in columns)}. Name it with --{role}, or {role}=."
-    )
 
 
 def _no_measurements(columns: list[Column], data: Samples) -> dict[Column, str]:

@@ -7,7 +7,7 @@ import numpy as np
 from bioinfo.core._messages import listed
 from bioinfo.core._types import Floats
 from bioinfo.files._cells import Column, Table
-from bioinfo.files._names import SCORE, is_position, is_unnamed, plain
+from bioinfo.files._names import SCORE, is_count, is_position, is_unnamed, plain, which
 
 GLANCE = 100  # Rows, or distinct words. Enough to judge a column without a pass over a million.
 FEWEST_COUNTED = 4  # Rows. Fewer could go 1, 2, 3 by chance.
@@ -44,9 +44,8 @@ PATH = re.compile(r"([^/\\]+)[/\\].*(?:[/\\].+|\.[A-Za-z]\w*)")
 def data_columns(table: Table) -> list[Column]:
     """All columns but the empty ones, an index, and a first that only counts the rows."""
     first, *others = table.columns
-    top = first.cells.iloc[:GLANCE].tolist()
-    counts = [list(range(start, start + max(len(top), FEWEST_COUNTED))) for start in (0, 1)]
-    columns = others if others and top in counts and not first.is_headed(SCORE) else table.columns
+    counts = len(first.cells) >= FEWEST_COUNTED and is_count(first.cells.iloc[:GLANCE])
+    columns = others if others and counts and not first.is_headed(SCORE) else table.columns
     return [c for c in columns if c.cells.iloc[:GLANCE].notna().any() and not is_unnamed(c.name)]
 
 
@@ -66,7 +65,7 @@ def find_label(table: Table) -> Column | None:
     found = _possible_labels(table)
     found = [c for c in found if c.is_headed(_TRUTH)] or found
     option = "--label COLUMN, or --identities COLUMN COLUMN"
-    return _only(found, "the label", option) if found else None
+    return _only(found, "label", option) if found else None
 
 
 def find_score(table: Table, wanted: str | int | None, taken: list[Column | None]) -> Column:
@@ -79,7 +78,7 @@ def find_score(table: Table, wanted: str | int | None, taken: list[Column | None
         )
     if found[0] in taken:
         raise ValueError(f"{table.path}: column {wanted!r} cannot also be the score.")
-    return _only(found, "the score", "--score COLUMN, or give the scores as a second file")
+    return _only(found, "score", "--score COLUMN, or give the scores as a second file")
 
 
 def find_identities(table: Table, taken: list[Column | None]) -> list[Column]:
@@ -173,9 +172,7 @@ def _other_columns(taken: Column) -> list[Column]:
 
 def _only(columns: list[Column], role: str, option: str) -> Column:
     if len(columns) > 1:
-        table, choices = columns[0].table, listed(c.name for c in columns)
-        counting = "" if table.has_header else " (columns count from 0)"
-        raise ValueError(f"{table.path}: which of {choices} is {role}{counting}? Add {option}.")
+        raise which(columns, role, f"Add {option}.")
     return columns[0]
 
 

@@ -1,7 +1,6 @@
 """Loading a table, a file of arrays or a folder, before any column has been given its role."""
 
 import json
-import os
 import re
 import zipfile
 import zlib
@@ -16,6 +15,7 @@ import pandas as pd
 
 from bioinfo.core._checks import refuse_huge
 from bioinfo.core._messages import listed, optional
+from bioinfo.core._types import AnyPath
 from bioinfo.core.samples import Samples
 from bioinfo.files._cells import Table, table_of
 from bioinfo.files._join import join, names_rows
@@ -37,7 +37,7 @@ class Choices:
 
     person: Any = None
     session: Any = None
-    labels: str | os.PathLike[str] | None = None
+    labels: AnyPath | None = None
     ignore: Sequence[str | int] = ()
     keep: Sequence[str | int] = ()
     mask: int | None = None

@@ -13,32 +13,29 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bioinfo.core._messages import optional
+from bioinfo.core._types import AnyPath
 from bioinfo.files._cells import Table, strings, table_of
 from bioinfo.files._layout import FIRST_LINES, ONE_COLUMN, STRAY, Layout, is_data, layout_of
 
 WORKBOOKS, PARQUET = (".xlsx", ".xlsm"), (".parquet", ".pq")
+UTF_8 = "utf-8-sig"  # With or without the mark that spreadsheets put first.
 LONG_ROW = r".*Expected (\d+) fields in line (\d+), saw (\d+)"  # As pandas words it.
-_PICKLE = (
-    "Loading a pickle can run any code in it. If you trust the file, load it in your own script, and "
-    "save it with numpy.savez('samples.npz', x=features, person=labels)."
-)
 CONVERSIONS = {
-    **dict.fromkeys([".pkl", ".pickle", ".joblib"], _PICKLE),
-    **dict.fromkeys([".pt", ".pth"], _PICKLE.replace("features", "tensor.numpy()")),
-    **dict.fromkeys([".xls", ".ods"], "Save it as xlsx or CSV."),
+    ".pkl .pickle .joblib .pt .pth": "Loading a pickle can run any code in it. If you trust the file, "
+    "load it in your own script, call .numpy() on any tensor, and save it with "
+    "numpy.savez('samples.npz', x=features, person=labels).",
+    ".xls .ods": "Save it as xlsx or CSV.",
     ".zip": "Unpack it first.",
-    ".scp": "Convert it to text with `copy-vector scp:{path} ark,t:vectors.txt`.",
-    ".ark": "Convert it to text with `copy-vector ark:{path} ark,t:vectors.txt`.",
+    ".scp": "Convert it to text with `copy-vector scp:{} ark,t:vectors.txt`.",
 }
 
 
-def existing(path: str | os.PathLike[str]) -> Path:
+def existing(path: AnyPath) -> Path:
     """The path, if there is anything at it."""
     found = Path(path).expanduser()
     if not found.exists():
@@ -54,12 +51,17 @@ def ending(path: Path) -> str:
 
 def read_table(path: Path, *, spaces: bool = True) -> Table:
     """Read text, a workbook or Parquet. `spaces` says whether they too may separate columns."""
-    if ending(path) in CONVERSIONS and not _is_kaldi_text(path):
-        raise ValueError(f"{path} is not loaded. " + CONVERSIONS[ending(path)].format(path=path))
+    for endings, advice in CONVERSIONS.items():
+        if ending(path) in endings.split():
+            raise ValueError(f"{path} is not loaded. {advice.format(path)}")
     if ending(path) in PARQUET:
         return _read_parquet(path)
-    sheet, notes = _sheet_as_text(path) if ending(path) in WORKBOOKS else (None, [])
-    with decoding(path), _open(path) if sheet is None else io.StringIO(sheet) as file:
+    sheet, notes = _sheet_as_text(path) if ending(path) in WORKBOOKS else ("", [])
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with (
+        decoding(path),
+        io.StringIO(sheet) if sheet else opener(path, "rt", encoding=UTF_8) as file,
+    ):
         lines = list(islice(file, FIRST_LINES))
     layout = layout_of(lines, "," if sheet else ",;\t|" + " " * spaces, path)
     if layout.titles:
@@ -68,7 +70,7 @@ def read_table(path: Path, *, spaces: bool = True) -> Table:
     def written(column: int) -> pd.Series:
         return _read_cells(path, sheet, layout, [column], usecols=[column])[column]
 
-    cells = _without_filler(_read_cells(path, sheet, layout, layout.codes), layout)
+    cells = _without_filler(_read_cells(path, sheet, layout, layout.codes), layout.header)
     return Table(path, layout.names, cells, bool(layout.header), (*notes,), layout.decimal, written)
 
 
@@ -78,7 +80,10 @@ def decoding(path: Path) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text. Save a table as 'CSV UTF-8'.") from None
+        raise ValueError(
+            f"{path} is not UTF-8 text. Save a table as 'CSV UTF-8', or convert a Kaldi archive with "
+            f"`copy-vector ark:{path} ark,t:vectors.txt`."
+        ) from None
     except (gzip.BadGzipFile, EOFError, zlib.error, json.JSONDecodeError) as error:
         raise ValueError(f"{path} is not a whole {path.suffix} file ({error}).") from None
     except pd.errors.ParserError as error:
@@ -86,23 +91,12 @@ def decoding(path: Path) -> Iterator[None]:
         raise ValueError(f"{path}, {fault}. {STRAY}") from None
 
 
-def _open(path: Path) -> TextIO:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, "rt", encoding="utf-8-sig")
-
-
-def _is_kaldi_text(path: Path) -> bool:
-    """Both of Kaldi's forms end in ".ark". The binary one has a zero byte after its first key."""
-    with path.open("rb") as file:
-        return path.suffix == ".ark" and b"\0" not in file.readline()
-
-
 def _read_cells(
-    path: Path, sheet: str | None, layout: Layout, as_text: list[int], usecols: Any = None
+    path: Path, sheet: str, layout: Layout, as_text: list[int], usecols: Any = None
 ) -> pd.DataFrame:
     with decoding(path), warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         cells = pd.read_csv(
-            path if sheet is None else io.StringIO(sheet),
+            io.StringIO(sheet) if sheet else path,
             sep=r"\s+" if layout.separator == " " else layout.separator,
             names=range(len(layout.names)),
             usecols=usecols,
@@ -120,18 +114,16 @@ def _read_cells(
     return cells
 
 
-def _without_filler(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+def _without_filler(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
     """Drop the rows that are not data. The first column in use shows which few may not be."""
-    first = cells[next((j for j in cells if cells[j].notna().any()), 0)]
-    headings = pd.Series(["", *(layout.header or [])]).str.lower()
+    first = cells[cells.notna().any().argmax()]
+    headings = pd.Series(["", *header]).str.lower()
     if first.dtype.kind in "biuf":
         is_odd = first.isna() | first.isin(pd.to_numeric(headings, errors="coerce"))
     else:
         is_odd = (text := strings(first).str.lower()).isin(headings) | text.str.startswith("#")
-    odd = cells[is_odd].to_numpy(object)
-    rows = zip(cells.index[is_odd], np.where(pd.isna(odd), "", odd))
-    filler = [i for i, row in rows if not is_data([str(c).strip() for c in row], layout.header)]
-    return cells.drop(filler) if filler else cells
+    rows = zip(cells.index[is_odd], cells[is_odd].to_numpy(object, na_value=""))
+    return cells.drop([i for i, row in rows if not is_data([str(c).strip() for c in row], header)])
 
 
 def _read_parquet(path: Path) -> Table:
@@ -156,7 +148,7 @@ def _sheet_as_text(path: Path) -> tuple[str, list[str]]:
                 )
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(sheets[name])
-    return text.getvalue(), [f"The largest sheet was read: {name!r}."] if len(sheets) > 1 else []
+    return text.getvalue() or "\n", [f"The largest sheet was read: {name!r}."] * (len(sheets) > 1)
 
 
 def _sheets(path: Path, *, values: bool) -> dict[str, Any]:

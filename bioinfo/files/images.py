@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from bioinfo.core._checks import MOST_PIXELS, refuse_huge
 from bioinfo.core._messages import with_progress
+from bioinfo.core._types import AnyPath, Array
 from bioinfo.files._names import SESSION, is_headed
 
 SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -40,14 +40,14 @@ class Faces:
         The session of each image, if the people's folders have subfolders.
     """
 
-    images: NDArray[Any]
-    person: NDArray[Any]
+    images: Array
+    person: Array
     files: tuple[str, ...] = ()
     passed_over: tuple[str, ...] = ()
-    session: NDArray[Any] | None = None
+    session: Array | None = None
 
 
-def read_image(path: Path) -> NDArray[Any]:
+def read_image(path: Path) -> Array:
     """Read one image, turned upright and grey.
 
     Parameters
@@ -93,7 +93,7 @@ def _upright(path: Path, most_pixels: float) -> Image.Image:
         raise ValueError(f"Cannot read the image {path}: {error}.") from None
 
 
-def read_faces(folder: str | os.PathLike[str]) -> Faces:
+def read_faces(folder: AnyPath) -> Faces:
     """Read a folder of images of one size, with a subfolder for each person.
 
     Hidden files, files that are not images and files outside any subfolder are passed over, and
@@ -136,7 +136,7 @@ def files_in(root: Path, suffixes: Collection[str]) -> tuple[tuple[str, ...], tu
     return tuple(found), tuple(sorted(set(names) - set(found)))
 
 
-def stacked(root: Path, names: Sequence[str], read: Callable[[Path], NDArray[Any]]) -> NDArray[Any]:
+def stacked(root: Path, names: Sequence[str], read: Callable[[Path], Array]) -> Array:
     """One array of what `read` gives for each file."""
     first = read(root / names[0])
     refuse_huge((len(names), first.size), rank=np.inf)

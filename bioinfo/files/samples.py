@@ -11,6 +11,7 @@ import pandas as pd
 
 from bioinfo.core._messages import listed
 from bioinfo.core._rows import Rows
+from bioinfo.core._types import AnyPath
 from bioinfo.core.samples import Samples
 from bioinfo.files._bookkeeping import measurements, with_columns
 from bioinfo.files._cells import Table
@@ -29,7 +30,7 @@ def read_samples(
     person: Any = None,
     session: Any = None,
     group: Any = None,
-    labels: str | os.PathLike[str] | None = None,
+    labels: AnyPath | None = None,
     ignore: Iterable[str | int] = (),
     keep: Iterable[str | int] = (),
     mask: int | None = None,
@@ -142,7 +143,7 @@ def _read(source: Source, choices: Choices, elsewhere: Sequence[str] = ()) -> Sa
     if both := {str(each) for each in choices.keep} & {str(each) for each in choices.ignore}:
         raise ValueError(f"{both.pop()!r} cannot be both kept and ignored.")
     labels, known = None, source.names
-    keys: list[str] = []
+    keys: Sequence[str] = ()
     if choices.labels is not None:
         labels, keys = _joined_labels(source, load_labels(existing(choices.labels)))
         how = f"by the names in {_in_words(keys)}" if keys else "in order"
@@ -157,7 +158,7 @@ def _read(source: Source, choices: Choices, elsewhere: Sequence[str] = ()) -> Sa
     return measurements(with_roles(source, choices, labels, keys), source, choices)
 
 
-def _joined_labels(source: Source, labels: Table) -> tuple[Table, list[str]]:
+def _joined_labels(source: Source, labels: Table) -> tuple[Table, Sequence[str]]:
     """A table of labels in the samples' order, and the samples' columns that joined them."""
     rows, cells = len(source.table.cells), labels.cells
     # A bare position would also be that of a feature.
@@ -176,7 +177,7 @@ def _joined_labels(source: Source, labels: Table) -> tuple[Table, list[str]]:
     return replace(labels, cells=cells), []
 
 
-def _in_words(keys: list[str]) -> str:
+def _in_words(keys: Sequence[str]) -> str:
     return " and ".join(dict.fromkeys("the index" if is_unnamed(k) else repr(k) for k in keys))
 
 

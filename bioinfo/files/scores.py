@@ -1,6 +1,5 @@
 """Reading a matcher's scores, as people and the field's toolkits store them."""
 
-import os
 import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bioinfo.core._messages import listed
-from bioinfo.core._types import Floats
+from bioinfo.core._types import AnyPath, Floats
 from bioinfo.files import _score_columns as roles
 from bioinfo.files._cells import Column, Table, refuse_cells
 from bioinfo.files._join import places
@@ -52,8 +51,8 @@ class Scores:
 
 
 def read_scores(
-    genuine: str | os.PathLike[str],
-    impostor: str | os.PathLike[str] | None = None,
+    genuine: AnyPath,
+    impostor: AnyPath | None = None,
     *,
     score: str | int | None = None,
     label: str | int | None = None,

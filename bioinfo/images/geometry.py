@@ -11,7 +11,7 @@ from bioinfo.core._types import Floats
 
 # Points are complex numbers x + iy, so that turning and scaling are one multiplication.
 Points = NDArray[np.complex128]
-BLUR_REACH = 4  # In standard deviations.
+BLUR_REACH = 4  # In standard deviations, as in SciPy.
 
 
 def align_by_eyes(
@@ -87,21 +87,17 @@ def _resample(pixels: Floats, eyes: Floats, offsets: Points, eye_distance: float
     """Read one aligned image out of `pixels`, by bilinear interpolation."""
     left, right = eyes[::2] + 1j * eyes[1::2]
     step = (right - left) / eye_distance  # One pixel to the right in the result, in the original.
-    source = (left + right) / 2 + step * offsets
-    places = np.array([source.imag, source.real])
+    mid = (left + right) / 2
+    source = mid + step * offsets
     blur = (abs(step) - 1) / 2  # Before shrinking, or fine detail would alias.
-    if blur > 0:
-        pixels, places = _window(pixels, places, margin=int(BLUR_REACH * blur) + 2)
-        pixels = ndimage.gaussian_filter(pixels, blur, mode="nearest", truncate=BLUR_REACH)
-    return ndimage.map_coordinates(pixels, places, order=1, mode="nearest")
-
-
-def _window(pixels: Floats, places: Floats, margin: int) -> tuple[Floats, Floats]:
-    """The part of an image around some places, and the places within it. The rest needs no blur."""
-    last = np.subtract(pixels.shape, 1)
-    top, left = np.maximum(np.minimum(places.min(axis=(1, 2)), last).astype(int) - margin, 0)
-    bottom, right = np.clip(places.max(axis=(1, 2)), 0, last).astype(int) + margin + 1
-    return pixels[top:bottom, left:right], places - np.reshape([top, left], (2, 1, 1))
+    if blur > 0:  # Only the part that will be read needs it.
+        reach = abs(step * offsets).max() + BLUR_REACH * blur + 3
+        down, across = (
+            slice(max(int(at - reach), 0), int(at + reach)) for at in (mid.imag, mid.real)
+        )
+        pixels = ndimage.gaussian_filter(pixels[down, across], blur, mode="nearest")
+        source -= across.start + 1j * down.start
+    return ndimage.map_coordinates(pixels, [source.imag, source.real], order=1, mode="nearest")
 
 
 def shrink(images: ArrayLike, width: int) -> Floats:

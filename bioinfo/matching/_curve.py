@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from bioinfo.core._types import Bools, Floats, Ints
+from bioinfo.core._types import Bools, Floats, Interval, Ints
 from bioinfo.matching._trials import Trials
 from bioinfo.matching.forecast import ANCHOR, Tail, depth_of, forecast_chance, rate_error
 
 FARTHEST_FORECAST = 100  # Times the people at hand. The benchmark goes no further.
 FEWEST_TO_FORECAST = 10  # With fewer people there is no tail of rivals to continue.
+Z_95 = 1.959964  # Standard errors on each side of a 95% interval.
 UNSEEN_PERSON = 0.1  # The weight, in an interval, of someone who is unlike all those drawn.
 ROUNDING = 1e-9  # A smaller chance is the error of a long sum.
 LOOKALIKE_GAP = 6  # Times the usual gap between a probe's best two rivals: one in 64 by chance.
@@ -65,6 +66,10 @@ class Curve:
         """Each probed person's rate among `n`."""
         return self.by_person(self.chances(n, rank))
 
+    def rate(self, n: int, rank: int = 1) -> float:
+        """Their mean."""
+        return float(self.rates(n, rank).mean())
+
     def influence(self, values: Floats, blame: Floats) -> Floats:
         """How much each person moves the mean of some `values`, as an owner and as a best rival.
 
@@ -85,19 +90,15 @@ class Curve:
         without = counted_chance(np.maximum(trials.ahead - 1, 0), trials.tied, self.people, n, rank)
         return self.influence(chances, chances - without)
 
-    def interval(self, n: int, rank: int = 1) -> tuple[float, float]:
+    def interval(self, n: int, rank: int = 1) -> Interval:
         """A 95% interval for the rate in the population."""
         if n <= rank:
             return 1.0, 1.0
-        rate, variance = (
-            float(self.rates(n, rank).mean()),
-            np.sum(self.influence_on_rate(n, rank) ** 2),
-        )
-        ends = score_interval(rate, variance, len(self.probed))
+        rate, influence = self.rate(n, rank), self.influence_on_rate(n, rank)
+        ends = score_interval(rate, np.sum(influence**2), len(self.probed))
         if n <= self.people:
             return ends
-        counted = self.rates(self.people, rank).mean()
-        error = special.ndtri(0.975) * rate_error(rate, counted, n, self.people)
+        error = Z_95 * rate_error(rate, self.rate(self.people, rank), n, self.people)
         return widened(rate, ends, error, error)
 
     @cached_property
@@ -116,10 +117,10 @@ class Curve:
 
     def lookalikes(self) -> Ints:
         """Pairs of people who, in most of their trials, score more like each other than like strangers."""
-        trials = self.trials
+        trials, best = self.trials, self.trials.best_rivals
         with np.errstate(invalid="ignore"):
-            gap = trials.best_rivals[:, 0] - trials.best_rivals[:, :2][:, -1]
-            is_close = gap > trials.own - trials.best_rivals[:, 0]
+            gap = np.ptp(best[:, :2], axis=1)
+            is_close = gap > trials.own - best[:, 0]
         is_close &= gap > LOOKALIKE_GAP * np.median(gap[gap > 0] if (gap > 0).any() else 0)
         met = np.sort(np.column_stack([trials.owner, trials.best_rival])[is_close])
         pairs, times = np.unique(met, axis=0, return_counts=True)
@@ -146,27 +147,27 @@ class Curve:
         return np.minimum(rates, 1)
 
 
-def score_interval(rate: float, variance: float, people: int) -> tuple[float, float]:
+def t_95(people: int) -> float:
+    """The standard errors on each side of a 95% interval, where so many people gave the error."""
+    return float(special.stdtrit(max(people - 1, 1), 0.975))
+
+
+def score_interval(rate: float, variance: float, people: int) -> Interval:
     """Wilson's interval, for as many independent trials as would give this variance."""
     # Where nobody or everybody wins, the variance is zero by luck. A person is then one trial.
     trials = (rate * (1 - rate) + UNSEEN_PERSON / people) / (variance + UNSEEN_PERSON / people**2)
     trials = max(trials, people / 2)  # At worst, people lose in pairs.
-    width = special.stdtrit(max(people - 1, 1), 0.975) ** 2 / trials
+    width = t_95(people) ** 2 / trials
     middle = (rate + width / 2) / (1 + width)
     half = np.sqrt(width * rate * (1 - rate) + width**2 / 4) / (1 + width)
     return min(max(float(middle - half), 0.0), rate), max(min(float(middle + half), 1.0), rate)
 
 
-def widened(
-    rate: float, ends: tuple[float, float], below: float, above: float
-) -> tuple[float, float]:
+def widened(rate: float, ends: Interval, below: float, above: float) -> Interval:
     """An interval about `rate`, with further errors that are independent of its own."""
     low, high = rate - np.hypot(rate - ends[0], below), rate + np.hypot(ends[1] - rate, above)
     return max(float(low), 0.0), min(float(high), 1.0)
 
 
 def _log_choose(n: Any, k: int) -> Any:
-    ways = (
-        special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(np.maximum(n - k, 0) + 1)
-    )
-    return np.where(n >= k, ways, -np.inf)
+    return np.where(n >= k, -np.log(n + 1) - special.betaln(abs(n - k) + 1, k + 1), -np.inf)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bioinfo.core._checks import whole_number
+from bioinfo.core._checks import log_spaced, whole_number
 from bioinfo.core._labelled import Labelled
 from bioinfo.core._rows import Rows
 from bioinfo.core._types import Floats, Ints
@@ -108,8 +108,8 @@ class Evaluation:
         elif not (matcher := NAMED.get(matcher, "")):
             raise ValueError('matcher must be "best", "cosine" or "distance".')
         curve = self.curve(matcher)
-        groups = None if group is None else group[self.numbers[curve.trials.probe]]
-        searches = Searches(curve, curve, groups, groups, self.scorer(matcher).as_given)
+        groups = None if group is None else group[self.numbers]
+        searches = Searches(curve, curve, groups, self.scorer(matcher).as_given)
         found = identification_of(searches, matcher, self.protocol.labels)
         wild_rows = tuple(np.sort(self.numbers[self.enrolled.is_wild]).tolist())
         return replace(found, enrol=self.protocol.enrol, wild_rows=wild_rows)
@@ -125,6 +125,6 @@ def _merits(curve: Curve) -> Floats:
 
 def _is_clearly_better(challenge: Curve, usual: Curve) -> bool:
     gains = _merits(challenge) - _merits(usual)
-    sizes = np.unique(np.geomspace(2, usual.people, 8).round().astype(int))
-    loss = max(usual.rates(n).mean() - challenge.rates(n).mean() for n in sizes)
+    sizes = log_spaced(2, usual.people, 8)
+    loss = max(usual.rate(n) - challenge.rate(n) for n in sizes)
     return gains.mean() > CLEAR_GAIN * gains.std() / np.sqrt(len(gains)) and loss <= LARGEST_LOSS

@@ -59,8 +59,7 @@ class Rounds(NamedTuple):
 
 def protocol_for(data: Labelled, enrol: int, width: int = 0) -> Protocol:
     """Choose rows from `data`, whose people and priorities are already in a fair order."""
-    sessions_each = np.bincount(data.person[np.unique(data.session, return_index=True)[1]])
-    has_probes = (sessions_each > 1) & (data.counts > enrol)
+    has_probes = (data.once.counts > 1) & (data.counts > enrol)
     chosen = np.argsort(~has_probes, kind="stable")
     chosen = chosen[data.counts[chosen] >= enrol][:MOST_PEOPLE]
     if len(chosen) < 2 or not has_probes.any():

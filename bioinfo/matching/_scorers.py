@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, partial, reduce
 from itertools import product
+from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from bioinfo.core._labelled import firsts_of, renumbered
 from bioinfo.core._messages import with_progress
 from bioinfo.core._rows import SMALL, Rows
-from bioinfo.core._types import Bools, Floats, Ints
+from bioinfo.core._types import Array, Bools, Floats, Ints
 from bioinfo.core.scatter import median_and_spread, split_by_person, whitener_of
 from bioinfo.matching._protocol import THIRDS, Protocol, Rounds
 from bioinfo.matching._shrinkage import MOST_AXES, fit_shrunk_matcher
 from bioinfo.matching._trials import Trials, highest, in_blocks, trials_of
 from bioinfo.spectra.axes import principal_axes
 
-Array = NDArray[Any]
 Factor = Callable[[Array], Array]
 MOST_TRAINING_ROWS = 6000  # More hardly improve a matcher.
 COSINE, PLAIN_COSINE, DISTANCE = "centred cosine", "the plain cosine", "Euclidean distance"
@@ -91,8 +91,8 @@ class Scorer(NamedTuple):
 
         @cache
         def gallery(number: int, other: int, trainer: int) -> Array:
-            samples = rounds.templates[number, part == other].T
-            return self.product(trainer).of_templates(sum(templates[samples]) / len(samples)).T
+            samples = templates[rounds.templates[number, part == other].T]
+            return self.product(trainer).of_templates(reduce(add, samples) / len(samples)).T
 
         for own in present:
             chosen = np.flatnonzero(part[rounds.owner] == own)
@@ -134,7 +134,7 @@ def scorer_of(matcher: str, rows: Standardised, protocol: Protocol) -> Scorer:
     def trained(third: int) -> Product:
         most = MOST_TRAINING_ROWS if len(weights) <= MOST_AXES else MOST_AXES
         places = _rows_of(third, rows, protocol)[:most]
-        person = np.unique(protocol.person[places], return_inverse=True)[1]
+        person = renumbered(protocol.person[places])
         if matcher == PLDA:
             return _likelihood_ratio(
                 rows.values[places].astype(float), person, protocol.enrol, dtype
@@ -163,7 +163,7 @@ def against_cohort(scorer: Scorer, rows: Standardised, protocol: Protocol) -> Sc
     @cache
     def normalised(third: int) -> Product:
         places, plain = _rows_of(third, rows, protocol), scorer.product(third)
-        one_each = places[np.unique(protocol.person[places], return_index=True)[1]]
+        one_each = places[firsts_of(protocol.person[places])]
         if len(one_each) < FEWEST_IN_COHORT:
             raise ValueError("The people are too few for a cohort.")
         cohort = rows.values[one_each[:MOST_IN_COHORT]]

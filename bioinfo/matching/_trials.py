@@ -1,12 +1,11 @@
 """What is kept of each probe's scores against a gallery, so that the scores need not be stored."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bioinfo.core._types import Floats, Ints
+from bioinfo.core._types import Array, Floats, Ints
 
 BEST_RIVALS = 41  # Their 40 gaps are all that the forecast reads.
 STRANGERS = 32  # Rivals taken at even steps through the gallery, as a fair sample of impostors.
@@ -41,20 +40,20 @@ class Trials(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts)))
 
 
-def in_blocks(probes: NDArray[Any], people: int) -> list[NDArray[Any]]:
+def in_blocks(probes: Array, people: int) -> list[Array]:
     """The probes to score at a time."""
     length = max(SCORES_PER_BLOCK // people, FEWEST_PROBES_PER_BLOCK)
     return np.split(probes, range(length, len(probes), length))
 
 
-def own_and_strangers(scores: NDArray[Any], owner: Ints) -> tuple[NDArray[Any], NDArray[Any]]:
+def own_and_strangers(scores: Array, owner: Ints) -> tuple[Array, Array]:
     """Each probe's score against its owner, and against some rivals who are chosen blindly."""
     probes, people = np.arange(len(scores)), scores.shape[1]
     steps = np.linspace(1, people - 1, min(STRANGERS, people - 1)).round().astype(int)
     return scores[probes, owner], scores[probes[:, None], (owner[:, None] + steps) % people]
 
 
-def trials_of(scores: NDArray[Any], owner: Ints, probe: Ints) -> Trials:
+def trials_of(scores: Array, owner: Ints, probe: Ints) -> Trials:
     """Sum up a block of scores, probes by gallery, and spoil it."""
     probes, people = np.arange(len(scores)), scores.shape[1]
     own, strangers = own_and_strangers(scores, owner)
@@ -71,7 +70,7 @@ def trials_of(scores: NDArray[Any], owner: Ints, probe: Ints) -> Trials:
     return Trials(owner, probe, own, ahead, tied, best, best_rival, strangers)
 
 
-def highest(scores: NDArray[Any], count: int) -> tuple[NDArray[Any], Ints]:
+def highest(scores: Array, count: int) -> tuple[Array, Ints]:
     """The `count` highest of each row, highest first; and the column of the very highest."""
     rows, groups = np.arange(len(scores)), scores.shape[1] // GROUP_SIZE
     if groups < 2 * count:

@@ -4,11 +4,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special
 
-from bioinfo.core._labels import Groups, as_groups
-from bioinfo.core._types import Ints
+from bioinfo.core._labelled import firsts_of
+from bioinfo.core._labels import Groups, as_groups, groups_of
+from bioinfo.core._types import Array, Bools, Ints
 from bioinfo.matching._curve import Curve
 from bioinfo.matching._trials import Trials, in_blocks, own_and_strangers, trials_of
 from bioinfo.matching.identification import Identification, identification_of
@@ -60,87 +61,69 @@ def identify_scores(
     >>> result.rate(3)
     0.75
     """
-    matrix = _checked_scores(scores)
-    entries = as_groups(
-        np.arange(matrix.shape[1]) if gallery is None else gallery, matrix.shape[1], "gallery"
-    )
-    people, who = len(entries.labels), _numbered(owner, entries, len(matrix), gallery is None)
-    mated, strangers = np.flatnonzero(who < people), np.flatnonzero(who >= people)
+    matrix = np.asarray(scores)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise ValueError(f"scores must be probes by gallery, not of shape {matrix.shape}.")
+    if matrix.dtype.kind not in "biuf" or np.ma.is_masked(scores):
+        raise ValueError("scores must all be real numbers.")
+    probes, columns = matrix.shape
+    entries = as_groups(np.arange(columns) if gallery is None else gallery, columns, "gallery")
+    who, people = _numbered(owner, entries, probes, gallery is None), len(entries.labels)
     if higher_is_alike is None:
-        columns = np.unique(entries.index, return_index=True)[1][np.minimum(who, people - 1)]
-        own, others = (each[mated].astype(float) for each in own_and_strangers(matrix, columns))
-        higher_is_alike = not are_distances(own, others.ravel())
+        higher_is_alike = not _are_distances(matrix, entries, who)
     sign = 1 if higher_is_alike else -1
 
-    can_forecast = _is_whole_and_raw(sign * matrix[:FIRST_PROBES].astype(float))
-    curves = [
-        Curve(_trials(matrix, sign, entries, probes, who), people + extra, can_forecast)
-        for extra, probes in enumerate([mated, strangers])
-        if probes.size
-    ]
-    labels = None if group is None else as_groups(group, len(matrix), "group").of_rows()
-    groups = (None if labels is None else labels[curves[i].trials.probe] for i in (0, -1))
+    mated = strangers = _curve(matrix, sign, entries, who, who < people)
+    if who.max() >= people:
+        strangers = _curve(matrix, sign, entries, who, who >= people)
+    searches = Searches(mated, strangers, groups_of(group, probes), partial(np.multiply, sign))
     matcher = "the scores given" + ("" if higher_is_alike else ", read as distances")
-    searches = Searches(
-        curves[0], curves[-1], next(groups), next(groups), partial(np.multiply, sign)
-    )
     return identification_of(searches, matcher, entries.labels)
 
 
-def _trials(scores: NDArray[Any], sign: int, entries: Groups, probes: Ints, who: Ints) -> Trials:
+def _are_distances(scores: Array, entries: Groups, who: Ints) -> bool:
+    firsts = firsts_of(entries.index)
+    own, others = own_and_strangers(scores, firsts.take(who, mode="clip"))
+    return are_distances(own[who < len(firsts)], others[who < len(firsts)].ravel())
+
+
+def _curve(scores: Array, sign: int, entries: Groups, who: Ints, chosen: Bools) -> Curve:
     """The trials of some probes, all enrolled or all strangers. A stranger's owner never scores."""
     people, order, parts = len(entries.labels), np.argsort(entries.index), []
-    for rows in in_blocks(probes, scores.shape[1]):
-        block = np.multiply(scores[rows], sign, dtype=np.result_type(scores, np.float32), order="C")
+    for rows in in_blocks(np.flatnonzero(chosen), len(order)):
+        block = np.multiply(scores[rows], sign, dtype=np.result_type(scores, np.float32))
         if np.isnan(block.max()):
             row, column = np.argwhere(np.isnan(block))[0]
             raise ValueError(
                 f"The score of probe {rows[row]} against person {column} is NaN (counting from 0). "
                 "Give a comparison that failed the worst score that there is."
             )
-        if not np.array_equal(entries.index, np.arange(scores.shape[1])):
+        if any(entries.index != np.arange(len(order))):
             block = np.maximum.reduceat(
                 block[:, order], entries.counts.cumsum() - entries.counts, 1
             )
         if who[rows[0]] >= people:
             block = np.pad(block, [(0, 0), (0, 1)], constant_values=-np.inf)
-        trials = trials_of(np.ascontiguousarray(block), np.minimum(who[rows], people), rows)
-        parts.append(trials._replace(owner=who[rows]))
-    return Trials.joined(parts)
+        parts.append(trials_of(block, who[rows].clip(max=people), rows)._replace(owner=who[rows]))
+    can_forecast = _is_whole_and_raw(sign * scores[:FIRST_PROBES].astype(float))
+    return Curve(Trials.joined(parts), block.shape[1], can_forecast)
 
 
-def _is_whole_and_raw(scores: NDArray[Any]) -> bool:
+@np.errstate(all="ignore")
+def _is_whole_and_raw(scores: Array) -> bool:
     """Whether a probe's scores are all there, and each would be the same in another gallery."""
-    lowest, highest = scores.min(axis=1), scores.max(axis=1)
-    is_cut = np.mean(scores == lowest[:, None]) > 0.5
-    with np.errstate(all="ignore"):
-        total = np.abs(scores.sum(axis=1))
-        is_share = np.abs(scores).min() < np.abs(scores).mean() / 2  # Cosines near one are not.
-        is_shared_out = is_share and any(np.allclose(total, one, rtol=0.03) for one in (1, 100))
-        is_shared_out |= np.allclose(special.logsumexp(scores, axis=1), 0, atol=1e-3)
-        is_ranked = np.ptp(lowest) == np.ptp(highest) == 0
-    return not (is_cut or is_shared_out or is_ranked)
-
-
-def _checked_scores(scores: ArrayLike) -> NDArray[Any]:
-    matrix = np.asarray(scores)
-    if matrix.ndim != 2 or len(matrix) < 1 or matrix.shape[1] < 2:
-        raise ValueError(
-            f"scores must be probes by gallery, with two people or more, not of shape {matrix.shape}."
-        )
-    if matrix.dtype.kind not in "biuf" or np.ma.is_masked(scores):
-        raise ValueError("scores must all be real numbers.")
-    return matrix
+    lowest, highest, total = scores.min(axis=1), scores.max(axis=1), abs(scores.sum(axis=1))
+    is_cut = np.mean(lowest == scores.T) > 0.5
+    is_share = abs(scores).min() < abs(scores).mean() / 2  # Cosines near one are not.
+    is_shared_out = is_share and any(np.allclose(total, one, rtol=0.03) for one in (1, 100))
+    is_log_share = np.allclose(special.logsumexp(scores, axis=1), 0, atol=1e-3)
+    is_ranked = np.ptp(lowest) == np.ptp(highest) == 0
+    return not (is_cut or is_shared_out or is_log_share or is_ranked)
 
 
 def _numbered(owner: Any, entries: Groups, probes: int, are_columns: bool) -> Ints:
     """Each probe's person: their place in the gallery, or a number beyond it for each stranger."""
-    if np.shape(owner) != (probes,):
-        raise ValueError(
-            f"scores has {probes:,} probes as rows, so owner needs as many entries, not shape "
-            f"{np.shape(owner)}."
-        )
-    labels = as_groups(owner, probes, "owner").of_rows()
+    labels = groups_of(owner, probes, "owner")
     people, numbers = len(entries.labels), {label: n for n, label in enumerate(entries.labels)}
     if are_columns and not set(labels) <= {STRANGER, *numbers}:
         raise ValueError(f"owner must give each probe's column, from 0 to {people - 1:,}, or -1.")

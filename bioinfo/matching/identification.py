@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bioinfo.core._checks import whole_number
+from bioinfo.core._types import Interval
 from bioinfo.matching._curve import FARTHEST_FORECAST, FEWEST_TO_FORECAST, Curve
 from bioinfo.matching.open_set import USUAL_FPIR, OpenSet, Searches
 from bioinfo.matching.rates import error_rates
@@ -106,9 +107,9 @@ class Identification(Account):
         float
             The mean over people, from 0 to 1.
         """
-        return float(self._curve.rates(self._checked(n), whole_number(rank, "rank", 1)).mean())
+        return self._curve.rate(self._checked(n), whole_number(rank, "rank", 1))
 
-    def interval(self, n: int, rank: int = 1) -> tuple[float, float]:
+    def interval(self, n: int, rank: int = 1) -> Interval:
         """Give a 95% interval for `rate` in the population that these people were drawn from.
 
         Parameters
@@ -192,7 +193,9 @@ class Identification(Account):
         list of int
             In rising order: a small gallery, all of the people, and a forecast, with `gallery`.
         """
-        return sorted({*self._usual_sizes(), *map(self._checked, gallery)})
+        small = [n for n in SMALL_GALLERIES if 2 * n <= self.people][:1]
+        largest = max(10 ** int(np.log10(self._curve.largest)), self.people)
+        return sorted({*small, self.people, largest, *map(self._checked, gallery)})
 
     def lines(self, gallery: Iterable[int] = (), fpir: float | None = None) -> list[str]:
         """Give the account that printing shows.
@@ -258,12 +261,8 @@ class Identification(Account):
         return ["", *lines] if lines else []
 
     def _checked(self, n: Any) -> int:
-        is_number = isinstance(n, int | float | np.integer | np.floating) and not isinstance(
-            n, bool
-        )
-        if not (is_number and 1 <= n < np.inf and n == int(n)):
-            raise ValueError(f"A gallery's size must be a whole number, at least 1, not {n!r}.")
-        size = int(n)
+        is_round = isinstance(n, float | np.floating) and n.is_integer()  # As 1e5 is.
+        size = whole_number(int(n) if is_round else n, "A gallery's size", 1)
         if size > self._curve.largest:
             raise ValueError(
                 f"A gallery of {size:,} is out of reach: {self.people:,} people support at most "
@@ -271,11 +270,6 @@ class Identification(Account):
                 f"needs {FEWEST_TO_FORECAST} or more, and scores that are not cut short or normalised."
             )
         return size
-
-    def _usual_sizes(self) -> list[int]:
-        small = [n for n in SMALL_GALLERIES if 2 * n <= self.people][:1]
-        power_of_ten = 10 ** int(np.log10(self._curve.largest))
-        return [*small, self.people, *([power_of_ten] if power_of_ten > self.people else [])]
 
     def _rates(self, subject: str, gallery: list[int]) -> list[str]:
         everyone, sizes = self.people, self.sizes(gallery)
@@ -334,7 +328,7 @@ def quoted_rate(rate: float, low: float, high: float) -> str:
     if np.isnan(rate):
         return "unknown"
     digits = max(_decimals(rate), int(high - low < NARROW_INTERVAL))
-    return "{:z.{d}f}% ({:z.{d}f} to {:z.{d}f})".format(100 * rate, 100 * low, 100 * high, d=digits)
+    return f"{100 * rate:z.{digits}f}% ({100 * low:z.{digits}f} to {100 * high:z.{digits}f})"
 
 
 def _decimals(share: float) -> int:

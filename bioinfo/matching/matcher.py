@@ -85,8 +85,7 @@ class Matcher:
         if np.shape(template)[1:] != self.ratios.shape or not (n > 0).all():
             raise ValueError("Templates must come from project, and their counts be positive.")
         gain = n * self.ratios / (1 + n * self.ratios)
-        mean = gain * template
-        variance = 1 + gain / n
+        mean, variance = gain * template, 1 + gain / n
         return mean, np.broadcast_to(variance, template.shape)
 
     def scores(self, probes: Floats, templates: Floats, count: Any = 1) -> Floats:

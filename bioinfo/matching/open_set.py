@@ -4,22 +4,23 @@ A probe with its owner taken out of the gallery is a stranger's search. So the c
 beats a score, which gives the identification rate, also gives both errors of an open set.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from bioinfo.core._labels import as_groups
-from bioinfo.core._types import Floats
-from bioinfo.matching._curve import Curve, counted_chance, score_interval, widened
+from bioinfo.core._types import Floats, Interval
+from bioinfo.matching._curve import Z_95, Curve, counted_chance, score_interval, widened
 from bioinfo.matching.forecast import Tail, threshold_error
 
 USUAL_FPIR = 0.01  # A forecast goes as deep as this rate lies in the largest gallery.
 FEWEST_ALARMS = 3  # People's worth, in the gallery at hand. Fewer cannot place a threshold.
 LOG_FACTORS = np.linspace(-8, 8, 161)  # By which the tail may be scaled to meet the count.
-HALVINGS = 32  # In the search for a threshold.
+STEPS = 2**32  # Among which a threshold is sought, by halving.
 
 
 class GroupErrors(NamedTuple):
@@ -34,9 +35,9 @@ class GroupErrors(NamedTuple):
     """
 
     fpir: float
-    fpir_interval: tuple[float, float]
+    fpir_interval: Interval
     fnir: float
-    fnir_interval: tuple[float, float]
+    fnir_interval: Interval
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class OpenSet:
     size: int
     fpir: float
     fnir: float
-    interval: tuple[float, float]
+    interval: Interval
     threshold: float | None
     forecast: bool
     groups: dict[Any, GroupErrors]
@@ -81,8 +82,8 @@ class Searches:
 
     mated: Curve
     strangers: Curve
-    mated_groups: Any = None
-    strangers_groups: Any = None
+    groups: Any = None
+    """The group of each row that may be a probe."""
     as_given: Callable[[float], float] | None = None
 
     def least_counted(self, n: int) -> float:
@@ -102,13 +103,14 @@ class Searches:
         # The rate of false alarms is in doubt by some factor, and the misses follow it.
         on_alarms = self._influence_on_alarms(n, fpir)
         beyond = threshold_error(self.least_counted(n) / fpir) * is_forecast
-        error = np.sqrt(np.sum(on_alarms**2) + beyond**2)
-        factor = np.exp(special.ndtri(0.975) * error)
-        lax, strict = (self._threshold(alarms, fpir * each) for each in (factor, 1 / factor))
+        log_factor = Z_95 * np.sqrt(np.sum(on_alarms**2) + beyond**2)
+        lax, strict = (
+            self._threshold(alarms, each) for each in fpir * np.exp([log_factor, -log_factor])
+        )
         low, fnir, high = (float(mated.weights @ misses(each)) for each in (lax, threshold, strict))
         on_misses = mated.influence(misses(threshold), 0 * chances)
         ends = score_interval(fnir, np.sum(on_misses**2), len(mated.probed))
-        slope = (high - low) / (2 * np.log(factor) or 1)
+        slope = (high - low) / (2 * log_factor or 1)
         return OpenSet(
             size=n,
             fpir=fpir,
@@ -149,24 +151,20 @@ class Searches:
         def alarms(threshold: float) -> Floats:
             ahead, near = np.zeros(len(best), np.intp), np.flatnonzero(best[:, 0] >= threshold)
             further = rivals * np.mean(below[near] >= threshold, axis=1)
-            ahead[near] = np.minimum(
-                np.sum(best[near] >= threshold, axis=1) + further.round(), rivals
-            )
-            return 1 - counted_chance(ahead, 0, people, min(n + 1, people))
+            ahead[near] = np.sum(best[near] >= threshold, axis=1) + further.round()
+            return 1 - counted_chance(ahead.clip(max=rivals), 0, people, min(n + 1, people))
 
         return alarms
 
     def _forecast_alarms(self, n: int, fpir: float) -> Callable[[float], Floats]:
         """The same from the rivals' tail, which is made to meet the count nearest to `fpir`."""
         strangers, people = self.strangers, self.mated.people
-        trials, highest = strangers.trials, self.mated.tail.ceiling.max()
-        tail = self.mated.tail
+        trials, tail = strangers.trials, self.mated.tail
         if strangers is not self.mated:
-            tail = Tail.of(trials.own, trials.best_rivals, strangers.people, highest)
+            tail = Tail.of(trials.own, trials.best_rivals, strangers.people, tail.ceiling.max())
         rate = np.clip(fpir * people / n, self.least_counted(people), max(fpir, 0.9))
-        expected = people * np.exp(
-            -tail.depths(self._threshold(self._counted_alarms(people), rate))
-        )
+        threshold = self._threshold(self._counted_alarms(people), rate)
+        expected = people * np.exp(-tail.depths(threshold))
         # A search raises one alarm at most, however many rivals it is expected to meet.
         rates = -np.expm1(-np.exp(LOG_FACTORS)[:, None] * expected) @ strangers.weights
         factor = np.exp(np.interp(rate, rates, LOG_FACTORS))
@@ -174,19 +172,26 @@ class Searches:
 
     def _threshold(self, alarms: Callable[[float], Floats], fpir: float) -> float:
         """The lowest threshold that keeps the false alarms within `fpir`."""
+        levels = self._levels
+        places = np.arange(len(levels))
+
+        def level(step: int) -> float:
+            return np.interp(step / STEPS * places[-1], places, levels)
+
+        def is_enough(step: int) -> bool:
+            return np.dot(self.strangers.weights, alarms(level(step))) <= fpir * (1 + 1e-9)
+
+        return level(bisect_left(range(STEPS), True, key=is_enough))
+
+    @cached_property
+    def _levels(self) -> Floats:
+        """Scores in rising order. Halving their places, and not their range, is safe from wild ones."""
         trials = self.strangers.trials
         scores = np.r_[
-            self.mated.trials.own, trials.best_rivals[:, 0], trials.strangers.min(axis=1)
+            0, self.mated.trials.own, trials.best_rivals[:, 0], trials.strangers.min(axis=1)
         ]
-        levels = np.unique(np.r_[scores[np.isfinite(scores)], 0.0])
-        # Halving the places among the scores, and not their range, is safe from wild ones.
-        levels = np.r_[levels[0] - 1, levels, levels[-1] + np.ptp(levels) + 1]
-        low, high, places = 0.0, len(levels) - 1.0, np.arange(len(levels))
-        for _ in range(HALVINGS):
-            middle = (low + high) / 2
-            rate = self.strangers.weights @ alarms(float(np.interp(middle, places, levels)))
-            low, high = (low, middle) if rate <= fpir * (1 + 1e-9) else (middle, high)
-        return float(np.interp(high, places, levels))
+        levels = np.unique(scores[np.isfinite(scores)])
+        return np.r_[levels[0] - 1, levels, levels[-1] + np.ptp(levels) + 1]
 
     def _influence_on_alarms(self, n: int, fpir: float) -> Floats:
         """Each person's, on the logarithm of the rate: at `fpir`, or else where the count ends."""
@@ -196,9 +201,9 @@ class Searches:
         return self.strangers.influence(alarms, alarms) / rate
 
     def _by_group(self, alarms: Floats, misses: Floats) -> dict[Any, GroupErrors]:
-        if self.mated_groups is None:
+        if self.groups is None:
             return {}
-        both = [*self.strangers_groups, *self.mated_groups]
+        both = self.groups[np.r_[self.strangers.trials.probe, self.mated.trials.probe]]
         groups = as_groups(both, len(both), "group")
         of_strangers, of_mated = np.split(groups.index, [len(alarms)])
         return {
@@ -213,7 +218,7 @@ class Searches:
 
 def _mean_and_interval(
     curve: Curve, values: Floats, chosen: Any, repeats: int
-) -> tuple[float, tuple[float, float]]:
+) -> tuple[float, Interval]:
     if not chosen.any():
         return np.nan, (0.0, 1.0)
     person = np.unique(curve.person[chosen], return_inverse=True)[1]

@@ -1,6 +1,7 @@
 """Error rates of a matcher, from its scores."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,12 +9,11 @@ from scipy import optimize, special
 
 from bioinfo.core._labels import as_groups
 from bioinfo.core._messages import with_progress
-from bioinfo.core._types import Floats, Ints, Seed
+from bioinfo.core._types import Floats, Interval, Seed
 
 CHANCE = 0.5  # The equal error rate, and the area under the curve, of scores that say nothing.
 DISTANCE_EVIDENCE = 2  # Standard errors. With less, a weak matcher could be reversed by luck.
 RESAMPLES = 400  # Leaves ten beyond each end of the interval.
-INTERVAL_QUANTILES = (0.025, 0.975)  # The middle 95%.
 FEWEST_FOR_INTERVAL = 5  # People with genuine scores. Fewer give too few distinct resamples.
 ONE_FALSE_MATCH_IN = (100, 1_000, 10_000)  # The customary false match rates: 1%, 0.1% and 0.01%.
 FEWEST_FALSE_MATCHES = 10  # A threshold set by ten has its true rate within about a factor of two.
@@ -50,7 +50,7 @@ class ErrorRates:
     cllr: float
     min_cllr: float
     higher_is_alike: bool
-    eer_interval: tuple[float, float] | None
+    eer_interval: Interval | None
     fnmr_at_fmr: dict[float, float] = field(hash=False)
     fmr: Floats = field(repr=False, compare=False)
     fnmr: Floats = field(repr=False, compare=False)
@@ -99,24 +99,22 @@ def error_rates(
     >>> error_rates([2, 3, 4, 5], [0, 1, 2, 3]).eer
     0.25
     """
-    genuine = _checked_scores(genuine, "genuine")
-    impostor = _checked_scores(impostor, "impostor")
+    genuine, impostor = _checked_scores(genuine, "genuine"), _checked_scores(impostor, "impostor")
     if higher_is_alike is None:
         higher_is_alike = not are_distances(genuine, impostor)
     if not higher_is_alike:
         genuine, impostor = -genuine, -impostor
 
-    genuine_pools, impostor_pools, fmr, fnmr = hull(*_histograms(genuine, impostor))
-    return ErrorRates(
-        eer=_equal_error(fmr, fnmr),
-        cllr=_cllr(genuine, impostor),
-        min_cllr=_min_cllr(genuine_pools, impostor_pools),
-        higher_is_alike=higher_is_alike,
-        eer_interval=None if people is None else _eer_interval(genuine, impostor, people, rng),
-        fnmr_at_fmr=_fnmr_at_fmr(genuine, impostor),
-        fmr=fmr,
-        fnmr=fnmr,
-    )
+    *pools, fmr, fnmr = hull(*_histograms(genuine, impostor))
+    # A score s gives the right answer the probability 1 / (1 + exp(∓s)), and costs its logarithm.
+    nats = np.logaddexp(0, -genuine).mean() + np.logaddexp(0, impostor).mean()
+    # At best, it gives each answer the probability that the answer has in the score's pool.
+    least_nats = abs(special.rel_entr(pools, sum(pools)).sum())
+    cllr, min_cllr = (float(each / np.log(4)) for each in (nats, least_nats))
+    interval = None if people is None else _eer_interval(genuine, impostor, people, rng)
+    points = _fnmr_at_fmr(genuine, impostor)
+    eer = _equal_error(fmr, fnmr)
+    return ErrorRates(eer, cllr, min_cllr, higher_is_alike, interval, points, fmr, fnmr)
 
 
 def hull(genuines: Floats, impostors: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -146,8 +144,7 @@ def hull(genuines: Floats, impostors: Floats) -> tuple[Floats, Floats, Floats, F
 
     # A threshold wrongly rejects the genuine scores below it, and accepts the impostors above.
     fnmr = np.r_[0, genuine_pools.cumsum()]
-    impostors_from_each_pool_up = impostor_pools[::-1].cumsum()[::-1]
-    fmr = np.r_[impostors_from_each_pool_up, 0]
+    fmr = np.r_[0, impostor_pools[::-1].cumsum()][::-1]
     return genuine_pools, impostor_pools, fmr, fnmr
 
 
@@ -168,9 +165,7 @@ def _histograms(genuine: Floats, impostor: Floats) -> tuple[Floats, Floats]:
     """
     levels, repeats = np.unique(genuine, return_counts=True)
     ranked = np.sort(impostor)
-    below = np.searchsorted(ranked, levels, "left")
-    not_above = np.searchsorted(ranked, levels, "right")
-    edges = np.column_stack([below, not_above]).ravel()
+    edges = np.ravel([ranked.searchsorted(levels, side) for side in ("left", "right")], order="F")
     impostor_bins = np.diff(edges, prepend=0, append=len(impostor)) / len(impostor)
     genuine_bins = np.zeros(len(impostor_bins))
     genuine_bins[1::2] = repeats / len(genuine)
@@ -188,8 +183,7 @@ def are_distances(genuine: Floats, impostor: Floats) -> bool:
 
 
 def _equal_error(fmr: Floats, fnmr: Floats) -> float:
-    crossing = float(np.interp(0, fnmr - fmr, fmr))
-    return min(crossing, CHANCE)
+    return min(float(np.interp(0, fnmr - fmr, fmr)), CHANCE)
 
 
 def _fnmr_at_fmr(genuine: Floats, impostor: Floats) -> dict[float, float]:
@@ -203,91 +197,27 @@ def _fnmr_at_fmr(genuine: Floats, impostor: Floats) -> dict[float, float]:
     return rates
 
 
-def _cllr(genuine: Floats, impostor: Floats) -> float:
-    # A score s gives the right answer the probability 1 / (1 + exp(∓s)), and costs its logarithm.
-    genuine_nats = np.logaddexp(0, -genuine).mean()
-    impostor_nats = np.logaddexp(0, impostor).mean()
-    return _mean_bits(genuine_nats + impostor_nats)
-
-
-def _min_cllr(genuine_pools: Floats, impostor_pools: Floats) -> float:
-    # At best, a score gives each answer the probability that it has in the score's pool.
-    totals = genuine_pools + impostor_pools
-    genuine_nats = -special.xlogy(genuine_pools, genuine_pools / totals)
-    impostor_nats = -special.xlogy(impostor_pools, impostor_pools / totals)
-    return abs(_mean_bits(np.sum(genuine_nats + impostor_nats)))  # Never -0.0.
-
-
-def _mean_bits(summed_nats: float) -> float:
-    """From the sum of the two kinds' costs in nats, to their mean in bits."""
-    return float(summed_nats / (2 * np.log(2)))
-
-
-@dataclass(frozen=True)
-class _Owners:
-    """Whose scores they are, with the people numbered from 0."""
-
-    genuine: Ints  # The person of each genuine score.
-    impostor: Ints  # The two people of each impostor score, in two rows.
-    people: int
-
-    def weights(self, times_drawn: Floats) -> tuple[Floats, Floats]:
-        """A score counts as often as its person, or its pair, was drawn."""
-        first, second = self.impostor
-        return times_drawn[self.genuine], times_drawn[first] * times_drawn[second]
-
-
-def _checked_owners(
-    people: tuple[ArrayLike, ArrayLike], genuine_count: int, impostor_count: int
-) -> _Owners:
-    singles, pairs = (np.asarray(labels, object) for labels in people)
-    if singles.shape != (genuine_count,) or pairs.shape != (impostor_count, 2):
-        raise ValueError("people needs a label for each genuine score, and two for each impostor.")
-    groups = as_groups(np.r_[singles, pairs.T.ravel()], singles.size + pairs.size)
-    return _Owners(
-        genuine=groups.index[:genuine_count],
-        impostor=groups.index[genuine_count:].reshape(2, -1),
-        people=len(groups.labels),
-    )
-
-
-def _eer_interval(
-    genuine: Floats, impostor: Floats, people: tuple[ArrayLike, ArrayLike], rng: Seed
-) -> tuple[float, float] | None:
+def _eer_interval(genuine: Floats, impostor: Floats, people: Any, rng: Seed) -> Interval | None:
     """The bootstrap interval over people, or None if they are too few."""
-    owners = _checked_owners(people, len(genuine), len(impostor))
-    if len(np.unique(owners.genuine)) < FEWEST_FOR_INTERVAL:
+    singles, pairs = (np.asarray(labels, object) for labels in people)
+    if singles.shape != genuine.shape or pairs.shape != (len(impostor), 2):
+        raise ValueError("people needs a label for each genuine score, and two for each impostor.")
+    index = as_groups(np.append(singles, pairs.T), singles.size + pairs.size).index
+    own, first, second = np.split(index, [len(singles), -len(pairs)])
+    if len(set(own)) < FEWEST_FOR_INTERVAL:
         return None
-    eers = _resampled_eers(genuine, impostor, owners, np.random.default_rng(rng))
-    low, high = np.quantile(eers, INTERVAL_QUANTILES)
-    return float(low), float(high)
-
-
-def _resampled_eers(
-    genuine: Floats, impostor: Floats, owners: _Owners, rng: np.random.Generator
-) -> list[float]:
-    """The equal error rate in each draw of people that has scores of both kinds."""
-    thresholds = _useful_thresholds(genuine, impostor)
-    bin_numbers = [np.searchsorted(thresholds, scores, "right") for scores in (genuine, impostor)]
-    equal_chances = np.full(owners.people, 1 / owners.people)
-    eers = []
-    for _ in with_progress(range(RESAMPLES), "Resampling people"):
-        times_drawn = rng.multinomial(owners.people, equal_chances).astype(float)
-        genuines, impostors = (
-            np.bincount(numbers, weights, len(thresholds) + 1)
-            for numbers, weights in zip(bin_numbers, owners.weights(times_drawn))
-        )
-        if genuines.any() and impostors.any():
-            _, _, fmr, fnmr = hull(genuines / genuines.sum(), impostors / impostors.sum())
-            eers.append(_equal_error(fmr, fnmr))
-    return eers
-
-
-def _useful_thresholds(genuine: Floats, impostor: Floats) -> Floats:
-    """The lowest accepted scores at which the hull can have a corner, however scores are weighted.
-
-    Of the genuine scores that have the same impostors below them, the lowest is the best threshold.
-    """
+    # Of the genuine scores that have the same impostors below them, the lowest is the best threshold.
     levels = np.unique(genuine)
-    impostors_below = np.searchsorted(np.sort(impostor), levels)
-    return levels[np.diff(impostors_below, prepend=-1) > 0]
+    thresholds = levels[np.diff(np.sort(impostor).searchsorted(levels), prepend=-1) > 0]
+    bins = [thresholds.searchsorted(scores, "right") for scores in (genuine, impostor)]
+    random, everyone, eers = np.random.default_rng(rng), np.ones(index.max() + 1), []
+    for _ in with_progress(range(RESAMPLES), "Resampling people"):
+        # A score counts as often as its person, or its pair, was drawn.
+        drawn = everyone * random.multinomial(len(everyone), everyone / len(everyone))
+        weights = drawn[own], drawn[first] * drawn[second]
+        if all(map(np.any, weights)):
+            shares = (
+                np.bincount(b, w, len(thresholds) + 1) / w.sum() for b, w in zip(bins, weights)
+            )
+            eers.append(_equal_error(*hull(*shares)[2:]))
+    return tuple(np.quantile(eers, [0.025, 0.975]).tolist())

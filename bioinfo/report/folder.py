@@ -21,6 +21,8 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from bioinfo import plots
+from bioinfo.core._disk import write_whole
+from bioinfo.core._types import AnyPath
 from bioinfo.report.sections import Section
 
 SECTIONS = "identification", "bits", "spectrum", "people", "distinctiveness", "features"
@@ -30,8 +32,6 @@ MANIFEST, HEADING = "report.sha256", b"# What bioinfo wrote here, and may replac
 PRINT_DPI = 300  # What journals ask of a picture.
 TRUETYPE = 42  # Matplotlib's code for the kind of font that publishers accept in a PDF.
 FORMULA_STARTS = tuple("=+-@＝＋－＠")  # A spreadsheet would run a cell that begins so.
-
-AnyPath = str | os.PathLike[str]
 
 
 def check_folder(folder: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None:
@@ -76,18 +76,13 @@ def check_folder(folder: AnyPath, inputs: Iterable[AnyPath | None] = ()) -> None
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     """Put files into a folder that has been checked, so that it is safe to stop at any point.
 
-    All are written aside first, and then renamed, which follows no link and leaves no half file.
-    Meanwhile the manifest vouches for both the old files and the new.
+    Until all are written, the manifest vouches for both the old files and the new.
     """
-    folder.mkdir(parents=True, exist_ok=True)
     manifest, entries = folder / MANIFEST, b"".join(map(_entry, files, files.values()))
-    earlier = manifest.read_bytes() if manifest.exists() else HEADING
-    steps = [(MANIFEST, earlier + entries), *files.items(), (MANIFEST, HEADING + entries)]
-    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as aside:
-        for number, (_, content) in enumerate(steps):
-            Path(aside, str(number)).write_bytes(content)
-        for number, (name, _) in enumerate(steps):
-            Path(aside, str(number)).replace(folder / name)
+    write_whole(manifest, (manifest.read_bytes() if manifest.exists() else HEADING) + entries)
+    for name, content in files.items():
+        write_whole(folder / name, content)
+    write_whole(manifest, HEADING + entries)
 
 
 def text_file(text: str) -> bytes:
@@ -111,7 +106,7 @@ def section_files(name: str, section: Section) -> dict[str, bytes]:
         figure = section.draw(Figure())
         ConstrainedLayoutEngine().execute(figure)  # Once, where each save would do it afresh.
         figure.savefig(pdf, format="pdf")
-        figure.savefig(png, format="png", dpi=PRINT_DPI)
+        figure.savefig(png, format="png", dpi=PRINT_DPI, pil_kwargs={"compress_level": 3})
     forms = {"csv": table_file(section.table), "pdf": pdf.getvalue(), "png": png.getvalue()}
     return {f"{name}.{suffix}": content for suffix, content in forms.items()}
 

@@ -9,21 +9,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from bioinfo.core._labelled import Labelled
-from bioinfo.core._labels import as_groups
 from bioinfo.core._messages import BAD_INPUT, message
-from bioinfo.core._rows import Rows
+from bioinfo.core._types import AnyPath
 from bioinfo.core.samples import Samples
 from bioinfo.estimate._input import features_of, is_images
-from bioinfo.estimate._repeats import without_copies
 from bioinfo.estimate.results import Information
 from bioinfo.report import sections
 from bioinfo.report.folder import (
     SECTIONS,
-    AnyPath,
     check_folder,
     section_files,
     table_file,
@@ -33,8 +28,7 @@ from bioinfo.report.folder import (
 from bioinfo.report.sections import Section
 
 DISTRIBUTION = "biometric-information"
-MOST_ROWS, MOST_NUMBERS, FEWEST_ROWS = 10_000, 2**23, 100  # A spectrum then takes seconds at most.
-ROWS_AT_A_TIME = 4  # Of a person: enough to see them vary, and few enough to take in many people.
+MOST_NUMBERS, FEWEST_ROWS = 2**23, 100  # A spectrum then takes seconds at most.
 
 
 class Report:
@@ -83,15 +77,15 @@ class Report:
         if not isinstance(data, Samples) or data.person is None:
             raise ValueError("A report needs the people too: give Samples(x, person, session).")
         self._data, self._result, self._seed = data, result, rng
-        self._gallery, self._fpir = list(gallery), fpir
-        self._sizes = result.identification.sizes(self._gallery)
+        self._gallery, self._fpir, self._found = list(gallery), fpir, result.identification
+        self._sizes = self._found.sizes(self._gallery)
         given = {"samples": path, "labels": labels_path, "altered samples": probe_path}
         self._inputs = {k: os.path.abspath(os.path.expanduser(p)) for k, p in given.items() if p}
 
     @cached_property
     def identification(self) -> Section:
         """The identification rate against the size of the gallery, with its interval."""
-        return sections.identification(self._result.identification, self._sizes)
+        return sections.identification(self._found, self._sizes)
 
     @cached_property
     def bits(self) -> Section:
@@ -111,7 +105,7 @@ class Report:
     @cached_property
     def distinctiveness(self) -> Section:
         """Each probed person's distinctiveness in bits, and their rate among all of the people."""
-        return sections.distinctiveness(self._result.identification)
+        return sections.distinctiveness(self._found)
 
     @cached_property
     def features(self) -> Section:
@@ -131,7 +125,7 @@ class Report:
     @cached_property
     def methods(self) -> str:
         """A paragraph for a paper: the input, the result's own lines, the protocol and the software."""
-        data, result, found = self._data, self._result, self._result.identification
+        data, result, found = self._data, self._result, self._found
         probes = "from other sessions" if data.session is not None else "taken to be independent"
         sentences = [
             *found.cautions,
@@ -160,37 +154,25 @@ class Report:
         ValueError
             If `check_folder` refuses the folder. Nothing has then been written.
         """
-        check_folder(folder, self._inputs.values())
         files = {"methods.txt": text_file(self.methods), "suspects.csv": table_file(self.suspects)}
         captions = (f"{name}: {getattr(self, name).caption}" for name in SECTIONS)
         files["captions.txt"] = text_file("\n\n".join(captions))
         for name in SECTIONS:
             files |= section_files(name, getattr(self, name))
-        check_folder(folder, self._inputs.values())  # A file may have been edited meanwhile.
+        check_folder(folder, self._inputs.values())  # Only now, as a file may be edited meanwhile.
         write_files(Path(folder).expanduser(), files)
 
     @cached_property
     def _some_rows(self) -> tuple[pd.DataFrame, dict[str, Any]]:
         """Rows few enough to hold, indexed by person; and remarks on them, for a caption."""
-        data, far, from_images = self._data, list(self._result.suspect_rows), is_images(self._data)
-        rows = features_of(data, from_images)
-        index = pd.DataFrame({"person": as_groups(data.person, len(rows)).index})
-        index["session"] = rows.numbers if data.session is None else np.asarray(data.session)
-        random = np.random.default_rng(self._seed)
-        index = index.drop(far).sample(frac=1, random_state=random).drop_duplicates()
-        each = index.groupby("person", sort=False)["person"]
-        order = each.ngroup(), each.cumcount() // ROWS_AT_A_TIME, each.transform("size") < 2
-        most = np.clip(MOST_NUMBERS // rows.width, FEWEST_ROWS, MOST_ROWS)
-        chosen = index["person"].iloc[np.lexsort(order)[:most]].sort_index()
-
-        x, (person, labels) = rows.take(chosen.index).read(), pd.factorize(chosen)
-        held = Labelled(Rows.of(x), person, list(labels), *[np.arange(len(x))] * 2)
-        kept = without_copies(held, np.array([hash(row.tobytes()) for row in x])).rows.numbers
+        from_images = is_images(self._data)
+        rows = features_of(self._data, from_images)
+        numbers, person = self._result._some_rows[:, : max(MOST_NUMBERS // rows.width, FEWEST_ROWS)]
         numbered = [f"DCT {j + 1}" if from_images else str(j) for j in range(rows.width)]
-        return pd.DataFrame(x[kept], person[kept], rows.names or numbered), {
-            f"This uses {len(kept):,} rows of {len(labels):,} people.": True,
-            "One row was drawn from each session.": data.session is not None,
-            "Far rows are left out.": far,
+        return pd.DataFrame(rows.read_at(numbers), person, rows.names or numbered), {
+            f"This uses {len(person):,} rows of {len(set(person)):,} people.": True,
+            "One row was drawn from each session.": self._data.session is not None,
+            "Far rows are left out.": self._result.suspect_rows,
             "The features are DCT coefficients, from the lowest frequency up.": from_images,
         }
 

@@ -13,17 +13,19 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from bioinfo import plots
+from bioinfo.core._checks import log_spaced
 from bioinfo.core._types import Bools
 from bioinfo.core.scatter import whitener_of
 from bioinfo.estimate._input import FEWEST_PEOPLE
+from bioinfo.estimate._scatter import Moments
 from bioinfo.estimate.noise_curve import NoiseCurve
-from bioinfo.estimate.results import Information, Moments
+from bioinfo.estimate.results import Information
 from bioinfo.matching.identification import Identification
 from bioinfo.spectra.eigenvalues import scree
 
 PAGE_INCHES = 7.2  # The width of two columns of a journal.
 LONGEST_NAME, MOST_BARS = 29, 15  # More letters would squeeze the bars, and more bars the page.
-ROUND_STEPS = 1, 2, 5  # Times each power of ten: about evenly spaced on a logarithmic axis.
+ROUND_SIZES = np.outer(10 ** np.arange(9), [1, 2, 5]).ravel().tolist()
 DIGITS = 6  # Beyond these, rounding error would rank equals, or set the scale where all is zero.
 GROUP_SIZES, GROUPS_OF_EACH = 6, 5  # Enough to show a drift, and the luck about it.
 HEADROOM = 3.5  # A factor above and below, so that even a flat spectrum spans a power of ten.
@@ -72,8 +74,7 @@ class Section:
 def identification(found: Identification, quoted: list[int]) -> Section:
     """The curve up to the largest of the `quoted` sizes, which are all in the table."""
     largest = max(quoted)
-    round_sizes = (step * 10**power for power in range(len(str(largest))) for step in ROUND_STEPS)
-    sizes = sorted({*quoted, *(n for n in round_sizes if 1 < n < largest)})
+    sizes = sorted({*quoted, *(n for n in ROUND_SIZES if 1 < n < largest)})
     table = pd.DataFrame({"gallery": sizes, "forecast": np.greater(sizes, found.people)})
     for prefix, each in _attackers(found).items():
         rates = [(each.rate(n), *each.interval(n)) for n in sizes]
@@ -85,6 +86,8 @@ def identification(found: Identification, quoted: list[int]) -> Section:
         for label, each in zip(labels, _attackers(found).values()):
             plots.identification(closed, each, largest=largest, errors=True, label=label)
             plots.open_set(watch, each)
+        closed.minorticks_off()
+        watch.minorticks_off()
         closed.set_title("Everybody is enrolled")
         watch.set_title(f"A watch list of {found.people:,}")
         figure.legend(loc="outside upper right", ncols=2)  # A curve may pass anywhere inside.
@@ -110,10 +113,8 @@ def bits(result: Information) -> Section:
 
     def draw(figure: Figure) -> None:
         ax, (_, estimate, low, high) = figure.subplots(), rows[0]
-        colours = np.where(table["low"].isna(), "C0", "0.7")
-        ax.barh(
-            [name.replace(" (", "\n(") for name in table["figure"]], table["bits"], color=colours
-        )
+        colours = np.where(table.low.isna(), "C0", "0.7")
+        ax.barh(table.figure.str.replace(" (", "\n("), table.bits, color=colours)
         end, style = (estimate, "k>-") if high == np.inf else (high, "k|-")
         ax.plot([low, end], [0, 0], style, markersize=8)
         ax.set(xlabel="Information in one sample (bits)", xlim=(0, None), ylim=(len(table), -1))
@@ -137,11 +138,13 @@ def people(result: Information, seed: int) -> Section:
 
     random, everyone = np.random.default_rng(seed), len(moments.counts)
     whitener, is_bound = whitener_of(moments.within), result.status == "lower bound"
-    sizes = np.unique(np.geomspace(FEWEST_PEOPLE, everyone, GROUP_SIZES).round().astype(int))
+    sizes = log_spaced(FEWEST_PEOPLE, everyone, GROUP_SIZES)
     rows = []
-    for size in sizes[:-1].repeat(GROUPS_OF_EACH):
+    for size in sorted(sizes[:-1] * GROUPS_OF_EACH):
         group = random.choice(everyone, size, replace=False)
-        curve = NoiseCurve(moments.means[group], whitener, moments.counts[group], _dof(moments))
+        curve = NoiseCurve(
+            moments.means[group], whitener, moments.counts[group], sum(moments.counts - 1)
+        )
         # To extrapolate for a small group would take longer than the whole of `measure`.
         rows.append((size, curve.bounds()[0], is_bound or curve.end > 1))
     table = pd.DataFrame([*rows, (everyone, result.bits, is_bound)], columns=columns)
@@ -150,7 +153,7 @@ def people(result: Information, seed: int) -> Section:
         ax = figure.subplots()
         for falls_short, part in table.groupby("lower bound"):
             style, label = ("C1^", "a lower bound") if falls_short else ("C0o", "an estimate")
-            ax.semilogx(part["people"], part["bits"], style, markerfacecolor="none", label=label)
+            ax.semilogx(part.people, part.bits, style, markerfacecolor="none", label=label)
         if not is_bound:
             ax.axhspan(*interval, alpha=0.12, linewidth=0, label="95% interval, all the data")
         ax.set(xlabel="People", ylabel="Gaussian model (bits)", ylim=(0, 1.1 * ax.get_ylim()[1]))
@@ -159,9 +162,7 @@ def people(result: Information, seed: int) -> Section:
         ax.legend()
 
     alt = "The model's bits for random groups of people, against the size of the group."
-    caption = (
-        f"{alt} Each takes its scatter within people from the full model ({_standing(result)})."
-    )
+    caption = f"{alt} All share the full model's scatter within people ({_standing(result)})."
     return Section(table, caption, alt, draw)
 
 
@@ -169,15 +170,15 @@ def distinctiveness(found: Identification) -> Section:
     """Each probed person's bits, and their rate in the full gallery, from the most distinctive."""
     table = pd.DataFrame({"person": list(found.distinctiveness)})
     for prefix, each in _attackers(found).items():
-        table[f"{prefix}bits"] = table["person"].map(each.distinctiveness.get).round(DIGITS)
-        table[f"{prefix}rate"] = table["person"].map(each.person_rates(each.people).get)
+        table[f"{prefix}bits"] = table.person.map(each.distinctiveness.get).round(DIGITS)
+        table[f"{prefix}rate"] = table.person.map(each.person_rates(each.people).get)
     table = table.sort_values("bits", ascending=False, kind="stable", ignore_index=True)
 
     def draw(figure: Figure) -> None:
         ax = figure.subplots()
-        for is_forecast, part in table.groupby(table["bits"] > np.log2(found.people)):
+        for is_forecast, part in table.groupby(table.bits > np.log2(found.people)):
             face = "none" if is_forecast else "C0"
-            ax.plot(part.index + 1, part["bits"], "C0o", markerfacecolor=face, clip_on=False)
+            ax.plot(part.index + 1, part.bits, "C0o", markerfacecolor=face, clip_on=False)
         ax.set(xlabel="Rank of person", ylabel="Distinctiveness (bits)", ylim=(0, None))
         ax.locator_params("x", integer=True)
 
@@ -200,7 +201,7 @@ def features(result: Information, rows: pd.DataFrame, on_rows: Mapping[str, Any]
         columns, best = moments.columns, np.intersect1d(table.index[:MOST_BARS], moments.columns)
         table["Alone"] = pd.Series([_bits_in(moments, columns == j) for j in best], best)
         if result.status == "measured":  # A difference of two guesses would say little.
-            total = _bits_in(moments, np.full(len(columns), True))
+            total = _bits_in(moments, columns >= 0)
             table["Loss"] = total - pd.Series([_bits_in(moments, columns != j) for j in best], best)
     drawn = table.head(MOST_BARS)
 
@@ -216,9 +217,7 @@ def features(result: Information, rows: pd.DataFrame, on_rows: Mapping[str, Any]
     remarks = {
         **on_rows,
         f"Choosing the best of {len(table):,} flatters them.": len(table) > MOST_BARS,
-        "A missing bar is of a feature that is constant, or follows from others.": (
-            drawn.isna().any(axis=None)
-        ),
+        "A missing bar's feature is constant, or follows from others.": drawn.isna().any(axis=None),
         f"The bits are the model's ({_standing(result)}).": "Alone" in table,
     }
     caption = _caption(alt, remarks, result.identification)
@@ -240,6 +239,7 @@ def spectrum(rows: pd.DataFrame, on_rows: Mapping[str, Any]) -> Section:
             ax.set_xlim(0.9, 1.1 * max(len(table), 10))
             ax.minorticks_off()
             ax.xaxis.set_major_formatter("{x:g}")
+            ax.yaxis.set_major_formatter("{x:g}")
 
     alt = "The eigenvalues of the features' covariance against their rank, on logarithmic axes."
     return Section(table, _caption(alt, on_rows), alt, draw)
@@ -260,13 +260,9 @@ def _standing(result: Information) -> str:
     return f"{result.status}; {'not rejected' if result.gaussian_fits else 'untested'}"
 
 
-def _dof(moments: Moments) -> int:
-    return int(np.sum(moments.counts - 1))
-
-
 def _bits_in(moments: Moments, used: Bools) -> float:
     """The model's bits in some of its features: the least they can be, if people are too few."""
-    if not used.any():
+    if not any(used):
         return 0.0
     whitener = whitener_of(moments.within[np.ix_(used, used)])
     return NoiseCurve(moments.means[:, used], whitener, moments.counts).bounds()[0]

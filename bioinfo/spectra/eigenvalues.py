@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from bioinfo.core._checks import as_matrix, whole_number
 from bioinfo.core._types import Floats
-from bioinfo.spectra._band import rising_eigenvalues
 from bioinfo.spectra.axes import NEGLIGIBLE, centre, smaller_gram
 
 LEAST_ROUNDING = 10  # In machine epsilons: a margin for what even a tiny matrix loses to rounding.
@@ -52,7 +51,7 @@ def scree(x: ArrayLike) -> Floats:
     centred = centre(as_matrix(x).values)
     samples, features = centred.shape
     directions = min(samples - 1, features)
-    rising = rising_eigenvalues(smaller_gram(centred))
+    rising = np.linalg.eigvalsh(smaller_gram(centred))
     eigenvalues = rising[::-1][:directions]
     above_rounding = eigenvalues > _rounding_error(eigenvalues[0], directions)
     return np.where(above_rounding, eigenvalues / (samples - 1), 0.0)

@@ -83,7 +83,7 @@ SETTINGS = {
     "narrow limits": (lambda ax, top: ax.set_ylim(1e6, top), 1e6 + 1, 1e6 + 2),
     "tiny limits": (lambda ax, top: ax.set_ylim(0, top), 1e-20, 2e-20),
     "foot of a log axis": (lambda ax, low: ax.set(yscale="log", ylim=(low, 1e6)), 1e-3, 2e-3),
-    "colour limits": (lambda ax, top: ax.imshow([Y], vmax=top), 8, 1),
+    "colour limits": (lambda ax, top: ax.imshow([Y], vmax=top), 8, 2),
     "colour scale": (lambda ax, norm: ax.imshow([Y], norm=norm), "linear", "log"),
     "log colour limits": (lambda ax, low: ax.imshow([Y], norm=LogNorm(low, 9)), 1e-6, 1e-5),
     "colour map": (lambda ax, name: ax.imshow([Y], cmap=name), "gray", "gray_r"),
@@ -139,10 +139,10 @@ def test_it_reads_as_one_fact_a_line():
 
     assert text_of(draw).splitlines() == [
         "Figure",
-        "  axes 1",
-        "    title 'Two\\nlines'",
+        "  Axes",
         "    x 'Rank': linear, -0.15 to 3.15",
-        "    y 'Bits': log, 1 to 10",
-        "    legend: 'ORL'",
-        "    line 'ORL': x 4:1.87:3.08, y 4:0.538:0.843",
+        "    y 'Bits': log, 0 to 1",
+        "    text 'Two\\nlines'",
+        "    legend ['', 'ORL']",
+        "    Line2D 'ORL': x 4:0.604:0.27, y 4:0.538:0.156",
     ]

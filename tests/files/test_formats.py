@@ -217,7 +217,9 @@ def test_a_missing_label_in_an_array_is_nobody():
     ],
 )
 def test_what_is_never_loaded_gets_a_way_to_convert_it(tmp_path, name, advice):
-    (tmp_path / name).write_bytes(b"key \0BFV " if name == "a.ark" else pickle.dumps(X))
+    (tmp_path / name).write_bytes(
+        b"key \0BFV " + X.tobytes() if name == "a.ark" else pickle.dumps(X)
+    )
     with pytest.raises(ValueError, match=advice):
         read_samples(name)
 

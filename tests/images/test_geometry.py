@@ -32,7 +32,7 @@ def test_impossible_crops(faces, option):
 def test_blurring_only_a_window_changes_nothing(eyes, monkeypatch):
     images = np.random.default_rng(0).random((1, 200, 200))
     windowed = align_by_eyes(images, [eyes])
-    monkeypatch.setattr(geometry, "_window", lambda pixels, places, margin: (pixels, places))
+    monkeypatch.setattr(geometry, "BLUR_REACH", 1000)
     np.testing.assert_allclose(windowed, align_by_eyes(images, [eyes]), atol=1e-12)
 
 

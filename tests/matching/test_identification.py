@@ -199,7 +199,7 @@ def test_distances_of_a_few_probes_are_known_for_distances():
         (lambda s, o: identify_scores(s[:10, :5], o[:10]).interval(6), "needs 10 or more"),
         (lambda s, o: identify_scores(s, o).rate(2.5), "whole number"),
         (lambda s, o: identify_scores(s, o).gallery_at(90), "such as 0.9"),
-        (lambda s, o: identify_scores(s.T, o), "as many entries"),
+        (lambda s, o: identify_scores(s.T, o), "owner needs"),
         (lambda s, o: identify_scores(s, o + 1), "from 0 to 19"),
         (lambda s, o: identify_scores(s[0], o), "probes by gallery"),
         (lambda s, o: identify_scores(np.where(s == s[3, 4], np.nan, s), o), "3 against person 4"),

@@ -152,7 +152,7 @@ def test_the_share_between_people_is_the_true_one(repeats):
 
 
 def test_large_data_is_cut_down_to_people_with_repeats(monkeypatch):
-    monkeypatch.setattr(bioinfo.report.report, "MOST_ROWS", 200)
+    monkeypatch.setattr(bioinfo.report.report, "MOST_NUMBERS", 400)
     report = report_of(*unmixed([9, 9], [1] * 900 + [2] * 100))
     assert "200 rows of 100 people" in report.spectrum.caption
     assert shares(report) == pytest.approx([0.9, 0.9], abs=0.06)
@@ -205,8 +205,8 @@ def test_both_attackers_are_reported(measured):
 def test_images_are_seen_by_their_frequencies():
     faces = datasets.orl()
     data = Samples(faces.images[:120], faces.person[:120])
-    report = Report(data, replace(measure(data), suspect_rows=()))
-    expected = scree(dct_features(data.x))
+    report = Report(data, result := measure(data))
+    expected = scree(dct_features(np.delete(data.x, list(result.suspect_rows), axis=0)))
     assert report.spectrum.table["As given"].to_numpy() == pytest.approx(expected)
 
 
