@@ -1,9 +1,8 @@
 """Checks on the numbers that a caller passes in, and on their size."""
 
 import math
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,8 +30,7 @@ def refuse_huge(shape: tuple[int, ...], rank: float = MOST_RANK) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Matrix:
+class Matrix(NamedTuple):
     """Finite numbers, samples by features, with what their source said about the columns."""
 
     values: Floats
@@ -52,19 +50,18 @@ def as_matrix(x: ArrayLike, *, finite: bool = True) -> Matrix:
         values = given.astype(float, copy=False)
     except (TypeError, ValueError):
         values = np.vectorize(_number_or_nan, otypes=[float])(given)
-    if isinstance(x, np.ma.MaskedArray):
-        values = np.where(np.ma.getmaskarray(x).reshape(given.shape), np.nan, values)
+        # None and pandas' NA are only missing, but text is always a fault.
+        finite |= any(isinstance(cell, str | bytes) for cell in given[np.isnan(values)])
+    if np.ma.is_masked(x):
+        values = np.where(np.ma.getmask(x).reshape(given.shape), np.nan, values)
 
     largest = np.maximum(values.max(axis=0), -values.min(axis=0))
-    is_numeric = given.dtype.kind in "biuf"
-    if not np.isfinite(largest).all() and (
-        finite or not (is_numeric or _has_no_text(given, values))
-    ):
+    if finite and not np.isfinite(largest).all():
         row, column = np.argwhere(~np.isfinite(values))[0]
-        culprit = values[row, column] if is_numeric else repr(given.item(row, column))
-        raise not_finite(row, column_name(names, column), culprit)
-    types = x.dtypes if names and hasattr(x, "dtypes") else [given.dtype]
-    return Matrix(values, names, largest * np.array([epsilon(dtype) for dtype in types]))
+        cell = values[row, column] if given.dtype.kind in "biuf" else repr(given.item(row, column))
+        raise not_finite(row, column_name(names, column), cell)
+    types = getattr(x, "dtypes", [given.dtype]) if names else [given.dtype]
+    return Matrix(values, names, largest * [*map(epsilon, types)])
 
 
 def whole_number(value: Any, name: str, least: int) -> int:
@@ -91,22 +88,13 @@ def _as_table(x: Any) -> Array:
     try:
         given = np.asarray(x)
     except ValueError:
-        shapes = [np.shape(row) for row in x]
-        row = next(i for i, shape in enumerate(shapes) if shape != shapes[0])
-        raise ValueError(
-            f"Row {row} has shape {shapes[row]}, but row 0 has {shapes[0]}. "
-            "Every sample needs the same features."
-        ) from None
+        row = np.argmax([np.shape(each) != np.shape(x[0]) for each in x])
+        raise ValueError(f"Row {row} has another shape than row 0. All need the same.") from None
     if given.ndim == 0 or given.size == 0:
         raise ValueError(f"x must hold samples by features, but its shape is {given.shape}.")
     if given.dtype.kind not in "biufOUS":
         raise ValueError(f"x must hold real numbers, not {given.dtype}.")
     return given.reshape(len(given), -1)
-
-
-def _has_no_text(given: Array, values: Floats) -> bool:
-    """Whether the cells that gave no number are only missing, as None and pandas' NA are."""
-    return not any(isinstance(cell, str | bytes) for cell in given[np.isnan(values)])
 
 
 def _number_or_nan(cell: Any) -> float:

@@ -31,12 +31,9 @@ def as_groups(person: Any, rows: int, name: str = "person") -> Groups:
         distinct = list(dict.fromkeys(items))
     except TypeError:
         raise ValueError(f"Each {name} label must be one value, such as a name.") from None
-    for label in distinct:
-        if _is_missing(label):
-            row = next(i for i, item in enumerate(items) if item is label)
-            raise ValueError(
-                f"Row {row} has no {name} label: it holds {label!r} (rows count from 0)."
-            )
+    for label in filter(_is_missing, distinct):
+        row = [item is label for item in items].index(True)
+        raise ValueError(f"Row {row} has no {name} label: it holds {label!r} (rows count from 0).")
     try:
         labels = sorted(distinct)
     except TypeError:
@@ -54,18 +51,12 @@ def groups_of(labels: Any, rows: int, name: str = "group") -> Any:
 
 
 def _one_for_each_row(labels: Any, rows: int, name: str) -> Any:
-    if hasattr(labels, "__array__"):
-        labels = np.asarray(labels)
-        if labels.ndim == 0 or labels.size != len(labels):
-            raise ValueError(f"{name} needs one label for each row, not shape {labels.shape}.")
-        labels = labels.ravel()
-    elif isinstance(labels, str | dict | set) or not hasattr(labels, "__len__"):
+    if isinstance(labels, str | dict | set) or not hasattr(labels, "__len__"):
         raise ValueError(f"{name} needs one label for each row, not {labels!r}.")
-    if len(labels) != rows:
-        raise ValueError(
-            f"{name} needs {rows:,} labels, one for each row, but has {len(labels):,}."
-        )
-    return labels
+    shape = np.shape(labels) if hasattr(labels, "__array__") else (len(labels),)
+    if shape not in ((rows,), (rows, 1)):
+        raise ValueError(f"{name} needs {rows:,} labels, one for each row, but has shape {shape}.")
+    return np.ravel(labels) if hasattr(labels, "__array__") else labels
 
 
 def _is_missing(label: Any) -> bool:

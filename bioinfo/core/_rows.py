@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -62,9 +63,8 @@ class Rows:
         `size` is a factor on the usual size of a block.
         """
         length = math.ceil(size * BLOCK / max(self.width, math.prod(self.source.shape[1:])))
-        starts = np.flatnonzero(np.diff(self.numbers // length, prepend=-1)).tolist()
-        places = [slice(*ends) for ends in zip(starts, [*starts[1:], len(self)])]
-        for place in with_progress(places, "Passing over the rows"):
+        edges = np.flatnonzero(np.diff(self.numbers // length, prepend=-1, append=-1))
+        for place in with_progress([*starmap(slice, pairwise(edges))], "Passing over the rows"):
             yield place, self._read_block(self.numbers[place])
 
     def read(self) -> Floats:

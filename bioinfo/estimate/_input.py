@@ -78,27 +78,28 @@ def features_of(data: Samples, from_images: bool) -> Rows:
     return rows.then(lambda block, _: np.where(np.isnan(block) & is_digit, digits.mean(), block))
 
 
+@np.errstate(all="ignore")  # Values too large to square only leave their rows in another order.
 def checked(data: Samples, rows: Rows, seed: int) -> Labelled:
     """The `rows` of these samples, less copies. People and rows are in an order drawn by `seed`."""
     if data.person is None:
         raise ValueError("Say whose each row is: give person, with one label for each row.")
     people, session = as_groups(data.person, len(rows)), np.arange(len(rows))
     if data.session is not None:
-        sessions = as_groups(data.session, len(rows), "session")
-        session = people.index * len(sessions.labels) + sessions.index
-    if len(people.labels) < FEWEST_PEOPLE:
+        session = people.index * len(rows) + as_groups(data.session, len(rows), "session").index
+    if (count := len(people.labels)) < FEWEST_PEOPLE:
         raise ValueError(
-            f"Too few people: there are {len(people.labels)}, and at least {FEWEST_PEOPLE} are needed."
+            f"Too few people: there are {count}, and at least {FEWEST_PEOPLE} are needed."
         )
 
-    hashes, mean, variance = _first_pass(rows)
+    hashes, *moments = _first_pass(rows)
     given = Labelled(rows, people.index, people.labels, session, hashes.argsort().argsort())
     distinct = without_copies(given, hashes)
     if distinct.once.counts.max() < 2:
-        raise _nobody_returns(data, len(distinct.rows) < len(rows))
-    if len(distinct.rows) < len(rows):
-        _, mean, variance = _first_pass(distinct.rows)
-    return _in_order(distinct, _sizes(distinct.rows, mean, variance), seed)
+        raise _nobody_returns(data, distinct is not given)
+    mean, weights = moments if distinct is given else _first_pass(distinct.rows)[1:]
+    # Each row's standardised length, which no units, signs or order of the columns can change.
+    squares = [np.square(block - mean) @ weights for _, block in distinct.rows.blocks(SMALL)]
+    return _in_order(distinct, np.nan_to_num(np.sqrt(np.hstack(squares)), posinf=0), seed)
 
 
 def finite(rows: Rows) -> Rows:
@@ -121,28 +122,19 @@ def _looks_smooth(images: Any) -> bool:
 
 
 def _first_pass(rows: Rows) -> tuple[Any, Floats, Floats]:
-    """Check every value. Return a hash of each row, and each column's mean and variance."""
+    """Check every value. Return a hash of each row, and each column's mean and inverse variance."""
     weights = np.random.default_rng(0).integers(2**64, size=2 * rows.width, dtype=np.uint64)
-    origin, hashes, sums = rows.take(slice(1)).read()[0], [], np.zeros((2, rows.width))
+    origin, hashes, sums = rows.take([0]).read()[0], [], np.zeros((2, rows.width))
     for place, block in rows.blocks(SMALL):
-        with np.errstate(over="ignore", invalid="ignore"):
-            shifted = block - origin  # Sums about a typical value keep their digits.
-            sums += shifted.sum(axis=0), np.einsum("ij,ij->j", shifted, shifted)
+        shifted = block - origin  # Sums about a typical value keep their digits.
+        sums += shifted.sum(axis=0), np.einsum("ij,ij->j", shifted, shifted)
         if not np.isfinite(sums).all():
             finite(rows).take(place).read()
         halves = np.add(block, 0.0, out=shifted).view(np.uint32)  # Adding zero turns -0 into 0.
         hashes.append(np.einsum("ij,j->i", halves, weights))
-    with np.errstate(over="ignore", invalid="ignore"):
-        mean, square = sums / len(rows)
-        return np.concatenate(hashes), origin + mean, square - mean**2
-
-
-def _sizes(rows: Rows, mean: Floats, variance: Floats) -> Floats:
-    """Each row's standardised length, which no units, signs or order of the columns can change."""
-    with np.errstate(all="ignore"):
-        weights = np.where(variance > 0, 1 / variance, 0)
-        squares = [np.square(block - mean) @ weights for _, block in rows.blocks(SMALL)]
-        return np.nan_to_num(np.sqrt(np.concatenate(squares)), posinf=0)
+    mean, square = sums / len(rows)
+    variance = square - mean**2
+    return np.hstack(hashes), origin + mean, np.where(variance > 0, 1 / variance, 0)
 
 
 def _in_order(data: Labelled, sizes: Floats, seed: int) -> Labelled:
@@ -166,11 +158,7 @@ def _nobody_returns(data: Samples, had_copies: bool) -> ValueError:
     if data.session is None:
         return ValueError(f"Nobody has two samples{when}, so there is nothing to match.")
     name = data.session_column
-    how = (
-        f"give --ignore {shlex.quote(name)}, or ignore={name!r}"
-        if name
-        else "leave the sessions out"
-    )
+    how = f"give --ignore {shlex.quote(name)}, or ignore={name!r}" if name else "leave them out"
     return ValueError(
         f"Nobody has two sessions{when}, so the change between them is unknown. To take the rows as "
         f"independent, which overstates the identity in them, {how}."

@@ -1,12 +1,13 @@
 """Rows that are not independent: exact copies, near copies, and features learnt from them all."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import special
-from scipy.spatial import distance
+from scipy.spatial.distance import cdist
 
-from bioinfo.core._labelled import Labelled
+from bioinfo.core._labelled import Labelled, firsts_of, renumbered
 from bioinfo.core._types import Floats, Ints
 from bioinfo.core.scatter import median_and_spread, split_by_person, steps_of
 
@@ -16,7 +17,10 @@ PEOPLE_READ, FEATURES_READ = 60, 200  # Enough to see near copies.
 NEARER = 0.45  # Times the distance to the nearest row that chance usually gives.
 NOTABLE_SHARE = 0.25  # Of the rows, beyond chance. Fewer near copies hardly move the figures.
 LEADING_FEATURES, MOST_LEARNT_ROWS = 16, 200_000  # Learning from more rows than that flatters none.
-TOO_UNCORRELATED = 0.25, 1e-5  # A share of the correlation that chance leaves, and how rare it is.
+UNCORRELATED, RARE = (
+    0.25,
+    1e-5,
+)  # A share of the correlation that chance leaves, and how rare it is.
 
 
 def without_copies(data: Labelled, hashes: Any) -> Labelled:
@@ -43,18 +47,17 @@ def without_copies(data: Labelled, hashes: Any) -> Labelled:
 def has_near_copies(data: Labelled) -> bool:
     """Whether rows have neighbours in their person that are far nearer than chance would put them."""
     (x, person), random = data.sample, np.random.default_rng(0)
-    people = np.flatnonzero(np.bincount(person) > 2)[:PEOPLE_READ]
-    if people.size == 0:
+    is_read = np.isin(person, np.flatnonzero(np.bincount(person) > 2)[:PEOPLE_READ])
+    if not is_read.any():
         return False
-    x, person = x[np.isin(person, people), :FEATURES_READ], person[np.isin(person, people)]
-    x = x + steps_of(x) * random.random(x.shape)  # Rounding makes rows equal, and this undoes it.
-    ends = np.flatnonzero(np.diff(person)) + 1
-    residuals = [rows - rows.mean(axis=0) for rows in np.split(x, ends)]
-    spread = np.fmax(median_and_spread(np.vstack(residuals))[1], np.finfo(float).tiny)
+    x, person = x[is_read, :FEATURES_READ], renumbered(person[is_read])
+    # Rounding makes rows equal, and this noise undoes it.
+    residuals = split_by_person(x + steps_of(x) * random.random(x.shape), person)[1]
+    residuals /= np.fmax(median_and_spread(residuals)[1], np.finfo(float).tiny)
+    starts = firsts_of(person)[1:]
     # Some people are steadier than others, which is no sign of copying.
-    own = [rows / spread / (np.std(rows / spread) or 1) for rows in residuals]
-    dealt = np.split(random.permutation(np.vstack(own)), ends)
-    nearest, by_chance = (np.concatenate(list(map(_nearest, each))) for each in (own, dealt))
+    own = np.vstack([rows / (rows.std() or 1) for rows in np.split(residuals, starts)])
+    nearest, by_chance = (_nearest(rows, starts) for rows in (own, random.permutation(own)))
     near = NEARER * np.median(by_chance)
     return bool(np.mean(nearest < near) - np.mean(by_chance < near) > NOTABLE_SHARE)
 
@@ -66,30 +69,26 @@ def look_learnt(data: Labelled) -> bool:
     if len(columns) < 2 or len(data.rows) > MOST_LEARNT_ROWS:
         return False
     x = data.rows.then(lambda block, _: block[:, columns], len(columns)).read()
-    pairs, (share, rare) = np.triu_indices(len(columns), 1), TOO_UNCORRELATED
-    count, within = len(pairs[0]), split_by_person(x, data.person)[1]
-    for rows, dof in ((x, len(x) - 1), (within, len(x) - len(data.labels))):
-        chi_squared = dof * np.sum(np.atleast_2d(np.corrcoef(rows.T))[pairs] ** 2)
-        if chi_squared < share * count and special.chdtr(count, chi_squared) < rare:
+    pairs = math.comb(len(columns), 2)
+    for rows, means in (x, 1), (split_by_person(x, data.person)[1], len(data.labels)):
+        chi_squared = (len(x) - means) * np.sum(np.triu(np.corrcoef(rows.T), 1) ** 2)
+        if chi_squared < UNCORRELATED * pairs and special.chdtr(pairs, chi_squared) < RARE:
             return True
     return False
 
 
 def _chance_of_a_tie(x: Floats, person: Ints) -> float:
     """For two rows of one person, from how often rows that differ tie in each column."""
-    x = x[np.argsort(person, kind="stable")]
-    gaps = np.diff(x, axis=0)[np.diff(np.sort(person)) == 0]
+    gaps = np.diff(x[np.argsort(person, kind="stable")], axis=0)[np.diff(np.sort(person)) == 0]
     ties = np.mean(gaps == 0, axis=0)
     # Where none tie, as with one feature, take the density of a Gaussian gap at zero.
-    with np.errstate(all="ignore"):
-        density = steps_of(x) / np.sqrt(2 * np.pi * np.mean(gaps**2, axis=0))
+    density = steps_of(x) / np.sqrt(2 * np.pi * np.mean(gaps**2, axis=0))
     each = np.where(ties > 0, ties, np.nan_to_num(density, posinf=0).clip(0, 1))
     # Columns may change together, as two do when a one-hot category changes.
     together = np.sum(gaps == 0, axis=1).var() / (np.sum(ties * (1 - ties)) or 1)
     return float(np.prod(each ** (1 / np.clip(together, 1, 2))))
 
 
-def _nearest(rows: Floats) -> Floats:
-    distances = distance.cdist(rows, rows)
-    np.fill_diagonal(distances, np.inf)
-    return distances.min(axis=1)
+def _nearest(rows: Floats, starts: Ints) -> Floats:
+    """Each row's distance from the nearest other, where each person's rows begin at `starts`."""
+    return np.hstack([np.sort(cdist(own, own))[:, 1] for own in np.split(rows, starts)])

@@ -1,8 +1,7 @@
 """The Gaussian model's bits, with an interval over people."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -16,8 +15,7 @@ MOST_ROWS_EACH = 3  # Times the usual number. Nobody's many rows may speak for t
 DRAWS = 10  # From sessions. Their mean has a third of the error that the luck of one draw brings.
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     """The model's bits, their 95% interval, and what they rest on."""
 
     bits: float

@@ -3,7 +3,7 @@
 It can reject the model, but never confirm it. See the chapter "When identity is a position".
 """
 
-from dataclasses import dataclass, replace
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +42,7 @@ class ErrorPoint(NamedTuple):
     """Of their difference."""
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """What the verdict rests on."""
 
     spread: float
@@ -108,8 +107,7 @@ def evidence_on(model: Model, evaluation: Evaluation, matcher: str, seed: int) -
     rates = [rate for rate in FALSE_MATCH_RATES if rate * curve.pairs >= FEWEST_FALSE_MATCHES]
     twins = _twin_curves(evaluation, matcher, seed) if curve.false_match_rates.any() else []
     errors = tuple(_error_point(rate, curve, twins) for rate in rates if twins)
-    return replace(
-        evidence,
+    return evidence._replace(
         errors=errors if any(point.fnmr or point.twin_fnmr for point in errors) else (),
         floor_is_above=shown_bits(curve) > model.interval[1],
         is_projection=model.scatter.projected,
@@ -124,12 +122,12 @@ def spread_of_distances(scatter: Scatter) -> tuple[float, float]:
     Under the model each distance has an F distribution, so the scores have a variance of one.
     """
     data, features = scatter.data, len(scatter.columns)
-    rows, dof = np.flatnonzero(data.counts[data.person] > 1), int(np.sum(data.counts - 1))
+    rows, dof = np.flatnonzero(data.counts[data.person] > 1), sum(data.counts - 1)
     rows = rows[np.argsort(data.priority[rows])[:MOST_DISTANCES]]
     freedom = dof - features
     shares = special.fdtr(features, freedom, scatter.distances[rows] * freedom / features)
     scores = np.clip(special.ndtri(shares), -FARTHEST_SCORE, FARTHEST_SCORE)
-    return float(scores.var()), float(np.sqrt(2 / min(dof, len(rows))))
+    return float(scores.var()), math.sqrt(2 / min(dof, len(rows)))
 
 
 def _error_point(rate: float, curve: Curve, twins: list[Curve]) -> ErrorPoint:
@@ -141,7 +139,7 @@ def _error_point(rate: float, curve: Curve, twins: list[Curve]) -> ErrorPoint:
     factor = np.exp(1 / np.sqrt(rate * curve.pairs))
     strict, lax = (np.mean(twins[0].false_match_rates > r) for r in (rate / factor, rate * factor))
     variance += (1 + 1 / len(twins)) * ((strict - lax) / 2) ** 2
-    return ErrorPoint(rate, float(own.mean()), float(np.mean(theirs)), float(np.sqrt(variance)))
+    return ErrorPoint(rate, float(own.mean()), float(np.mean(theirs)), math.sqrt(variance))
 
 
 def _twin_curves(evaluation: Evaluation, matcher: str, seed: int) -> list[Curve]:

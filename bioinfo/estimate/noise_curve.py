@@ -43,11 +43,6 @@ def roots_and_loadings(white: Floats) -> tuple[Floats, Floats]:
     return roots, np.square(vectors, out=vectors)
 
 
-def wishart_bias(dof: float, features: int) -> float:
-    """Omega, equation (5) of the appendix: the mean of ln det S_W less ln det W."""
-    return float(np.sum(special.digamma((dof - np.arange(features)) / 2) + np.log(2)))
-
-
 class NoiseCurve:
     """f(s): the bits that would be left if the variance within people were s times larger.
 
@@ -74,13 +69,14 @@ class NoiseCurve:
         people, self.features = means.shape
         self.counts, self.dof = counts, dof or counts.sum() - people
         self.kappa = 1 - 1 / people  # Centring uses up one of the means.
-        self.omega = wishart_bias(self.dof, self.features)
+        # Equation (5) of the appendix: the mean of ln det S_W less ln det W.
+        self.omega = np.sum(special.digamma((self.dof - np.arange(self.features)) / 2) + np.log(2))
 
         self.roots, self._loadings = roots_and_loadings((means - means.mean(axis=0)) @ whitener)
         # With more people than features, a part of each person lies outside all of them.
         self._outside = (self.kappa - self._loadings.sum(axis=1)) * (people > self.features + 1)
 
-        self._lowest_t = ALMOST_ZERO_T * min(float(np.median(self.roots)), 1 / self.dof)
+        self._lowest_t = ALMOST_ZERO_T * min(np.median(self.roots), 1 / self.dof)
         self.end, self.end_bits = self.point(self._lowest_t)
 
     @classmethod
@@ -132,7 +128,7 @@ class NoiseCurve:
         least, most = self.bounds(s)
         if most - least < SAME_BITS:
             return least
-        falls = self.end_bits - np.array([self.at(self.end * factor) for factor in NOISE_FACTORS])
+        falls = self.end_bits - np.array([*map(self.at, self.end * NOISE_FACTORS)])
         gain = extrapolated_gain(falls, self.effective_axes(), self.features, s / self.end)
         return float(np.clip(self.end_bits + gain, least, most))
 
@@ -177,7 +173,7 @@ class NoiseCurve:
 
 def _log_excess_noise(log_t: float, curve: NoiseCurve, s: float) -> float:
     # Not a closure, which brentq would catch in a cycle that keeps the curve's arrays alive.
-    return float(np.log(curve.point(np.exp(log_t))[0] / s))
+    return np.log(curve.point(np.exp(log_t))[0] / s)
 
 
 # The parameters of `_falls`. The limits are wide, and only keep the ratios finite.

@@ -60,7 +60,7 @@ class Evaluation:
 
     def on(self, values: Floats) -> "Evaluation":
         """The same protocol and matchers, with other values in the rows."""
-        rows = replace(self.enrolled, values=values)
+        rows = self.enrolled._replace(values=values)
         return replace(self, enrolled=rows, probes=rows, _curves={})
 
     def scorer(self, matcher: str) -> Scorer:

@@ -1,6 +1,5 @@
 """Who is enrolled with which sample, and which samples probe the gallery."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,8 +19,7 @@ AUDITION, IN_FULL = (1500, 3000, 4), (MOST_PEOPLE, MOST_PROBED, MOST_ROUNDS)
 PLENTY = 300  # People with probes. An audition can spare a third of so many.
 
 
-@dataclass(frozen=True)
-class Protocol:
+class Protocol(NamedTuple):
     """The rows that the trials use. They are sorted by person, and people by their third."""
 
     places: Ints

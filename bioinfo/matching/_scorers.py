@@ -1,7 +1,6 @@
 """The matchers that `identify` chooses among. Each writes its scores as one matrix product."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import cache, partial, reduce
 from itertools import product
 from operator import add
@@ -32,8 +31,7 @@ FARTHEST = 1e6  # Standard deviations. A wilder value is cut, so that its square
 FEW_FEATURES = 16  # With so few, the nearest rival can be too near for single precision.
 
 
-@dataclass(frozen=True)
-class Standardised:
+class Standardised(NamedTuple):
     """Rows as ``(x - centre) / scale``. A wild row has no say in either, and trains no matcher."""
 
     values: Array
@@ -61,7 +59,7 @@ class Standardised:
             with np.errstate(over="ignore"):
                 z = (block - self.centre) / self.scale
             values[rising[part]] = z.clip(-FARTHEST, FARTHEST, out=z)
-        return replace(self, values=values)
+        return self._replace(values=values)
 
 
 class Product(NamedTuple):

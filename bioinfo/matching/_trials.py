@@ -74,7 +74,7 @@ def highest(scores: Array, count: int) -> tuple[Array, Ints]:
     """The `count` highest of each row, highest first; and the column of the very highest."""
     rows, groups = np.arange(len(scores)), scores.shape[1] // GROUP_SIZE
     if groups < 2 * count:
-        return np.sort(scores)[:, : -count - 1 : -1], scores.argmax(axis=1)
+        return np.sort(np.partition(scores, -count)[:, -count:])[:, ::-1], scores.argmax(axis=1)
     # They must lie in the groups with the highest maxima, which one quick pass finds.
     whole, left_over = np.hsplit(scores, [GROUP_SIZE * groups])
     grouped = whole.reshape(-1, GROUP_SIZE, groups)

@@ -1,5 +1,6 @@
 """What several of Part II's experiments share: splits of the people, and corrected matchers."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from bioinfo.core._types import Bools, Floats, Ints, Seed
 from bioinfo.core.scatter import split_by_person
 from bioinfo.matching.matcher import Matcher, fit_matcher, whiten_and_turn
 from bioinfo.matching.rates import error_rates
+from bioinfo.spectra.axes import centre
 from bioinfo.spectra.bias import correct_scree
 
 
@@ -79,8 +81,7 @@ def compact(x: ArrayLike) -> Floats:
 
 def central_range(values: ArrayLike) -> tuple[float, float]:
     """The 10th and the 90th percentile of a result over the splits."""
-    low, high = np.percentile(np.asarray(values, float), [10, 90])
-    return float(low), float(high)
+    return tuple(np.percentile(np.asarray(values), [10, 90]).tolist())
 
 
 def central(values: ArrayLike, sign: str = "") -> str:
@@ -91,8 +92,7 @@ def central(values: ArrayLike, sign: str = "") -> str:
     >>> central(range(11), "+")
     '+5.0 (+1.0 to +9.0)'
     """
-    low, high = central_range(values)
-    median = np.median(np.asarray(values, float))
+    low, median, high = np.percentile(np.asarray(values), [10, 50, 90])
     return f"{median:{sign}z.1f} ({low:{sign}z.1f} to {high:{sign}z.1f})"
 
 
@@ -125,17 +125,11 @@ def corrected_matchers(x: ArrayLike, person: Any) -> dict[str, Matcher]:
     dof = len(values) - len(means)
     if len(means) < 2 or values.shape[1] > dof:
         raise ValueError(f"A matcher needs two people or more, and at most {dof} features.")
-    of_means, new_of_means = sample_and_corrected(means - means.mean(axis=0), len(means) - 1)
-    within, new_within = sample_and_corrected(residuals, dof)
-    covariances = {
-        "none": (within, of_means),
-        "within": (new_within, of_means),
-        "means": (within, new_of_means),
-        "both": (new_within, new_of_means),
-    }
+    of_means = sample_and_corrected(centre(means), len(means) - 1)
+    pairs = product(of_means, sample_and_corrected(residuals, dof))
     return {
-        name: Matcher(values.mean(axis=0), *whiten_and_turn(*pair, people.counts))
-        for name, pair in covariances.items()
+        name: Matcher(values.mean(axis=0), *whiten_and_turn(within, between, people.counts))
+        for name, (between, within) in zip(["none", "within", "means", "both"], pairs)
     }
 
 

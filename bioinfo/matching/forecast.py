@@ -7,11 +7,10 @@ the step gives the depth of any higher score, be it the owner's or a threshold.
 The constants were chosen on the tuning tasks of `benchmarks/forecast.py`.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import integrate, special
+from scipy import special
 
 from bioinfo.core._types import Floats
 
@@ -31,8 +30,7 @@ RATE_ERROR, THRESHOLD_ERROR = 0.042, 0.27  # For each nat that is forecast.
 ERROR_DECAY = 0.4  # The first is for 100 people, and falls as their number to this power.
 
 
-@dataclass(frozen=True)
-class Tail:
+class Tail(NamedTuple):
     """The upper tail of each probe's rivals."""
 
     ceiling: Floats
@@ -57,19 +55,12 @@ class Tail:
         scale = probe_scales(np.sum(gaps * is_seen, axis=1), is_seen.sum(axis=1), anchor)
         seen = is_seen.mean(axis=0)
         mean_gaps = np.mean(gaps * is_seen / scale[:, None], axis=0) / np.maximum(seen, 1e-9)
-        level, bend = fit_step(
-            depth_of(rank + 0.5, people), mean_gaps, people * seen / rank**RANK_WEIGHT
-        )
-        step = level * np.exp(bend / (depth_of(ANCHOR, people) + LEADS) + SLOWING * LEADS)
-        return cls(
-            ceiling, anchor, scale, integrate.cumulative_trapezoid(step, LEADS, initial=0), people
-        )
+        return cls(ceiling, anchor, scale, rise_of(mean_gaps, seen, people), people)
 
     def depths(self, score: Any) -> Floats:
         """For each probe, the depth of a score: one for all, or one each."""
-        margin = (
-            -np.log(np.maximum(self.ceiling - score, np.finfo(float).tiny)) - self.anchor
-        ) / self.scale
+        stretched = -np.log(np.maximum(self.ceiling - score, np.finfo(float).tiny))
+        margin = (stretched - self.anchor) / self.scale
         # Beyond either end the step stays as it is, so that the safest probes are still ranked.
         outside = margin - np.clip(margin, 0, self.rise[-1])
         step = np.diff(self.rise)[np.where(margin < 0, 0, -1)] / LEADS[1]
@@ -96,7 +87,7 @@ def threshold_error(factor: float) -> float:
     return float(THRESHOLD_ERROR * np.log(max(factor, 1)))
 
 
-def depth_of(rank: Floats | float, people: int) -> Floats:
+def depth_of(rank: Any, people: int) -> Floats:
     """The mean depth of the rival of this rank, counted from 1."""
     return special.digamma(people) - special.digamma(rank)
 
@@ -128,14 +119,15 @@ def probe_scales(total_gap: Floats, gaps_seen: Floats, anchor: Floats) -> Floats
     return np.exp(OWN_WEIGHT * log_gap + (1 - OWN_WEIGHT) * (log_gap.mean() + trend))
 
 
-def fit_step(depth: Floats, mean_gaps: Floats, weights: Floats) -> tuple[float, float]:
-    """Fit ``step = level * exp(bend / depth)`` to the mean scaled gaps. Returns level and bend."""
-    log_gaps = np.log(np.maximum(mean_gaps, TINY_SHARE))
+def rise_of(mean_gaps: Floats, seen: Floats, people: int) -> Floats:
+    """Fit ``step = level * exp(bend / depth)`` to the mean scaled gaps, and add it up over `LEADS`."""
+    rank, log_gaps = np.arange(1, len(seen) + 1), np.log(np.maximum(mean_gaps, TINY_SHARE))
+    depth, weights = depth_of(rank + 0.5, people), people * seen / rank**RANK_WEIGHT
     nearness = 1 / depth - np.average(1 / depth, weights=weights)
-    bend = (np.sum(weights * nearness * log_gaps) + USUAL_BEND) / (
-        np.sum(weights * nearness**2) + 1
-    )
-    return float(np.exp(np.average(log_gaps - bend / depth, weights=weights))), float(bend)
+    bend = (weights * nearness @ log_gaps + USUAL_BEND) / (weights @ nearness**2 + 1)
+    log_level = np.average(log_gaps - bend / depth, weights=weights)
+    step = np.exp(log_level + bend / (depth_of(ANCHOR, people) + LEADS) + SLOWING * LEADS)
+    return np.append(0, np.cumsum(step[1:] + step[:-1]) * LEADS[1] / 2)
 
 
 def _slope(x: Floats, y: Floats) -> float:

@@ -173,9 +173,7 @@ class Identification(Account):
             The least `n` whose rate is no higher, or None if that is beyond the forecast's reach.
         """
         if not 0 < rate <= 1:
-            raise ValueError(
-                f"rate must be a share above 0 and up to 1, such as 0.9, not {rate!r}."
-            )
+            raise ValueError(f"rate must be above 0 and up to 1, such as 0.9, not {rate!r}.")
         sizes = range(1, self._curve.largest + 1)
         place = bisect_left(sizes, True, key=lambda n: self.rate(n) <= rate)
         return sizes[place] if place < len(sizes) else None
@@ -248,16 +246,12 @@ class Identification(Account):
 
     def _remarks(self) -> list[str]:
         """An empty line, and then whatever the reader should check."""
-        lines = list(self.notes)
-        if self.aliases:
-            pairs = some(" and ".join(map(repr, sorted(map(str, pair)))) for pair in self.aliases)
-            lines.append(
-                f"Lookalikes, counted as two people: {pairs}. Merge any that are one person."
-            )
-        if self.wild_rows:
-            lines.append(
-                f"Rows with wild values were probes, but not enrolled: {len(self.wild_rows):,}."
-            )
+        pairs = some(" and ".join(map(repr, sorted(map(str, pair)))) for pair in self.aliases)
+        remarks = {
+            f"Lookalikes, counted as two people: {pairs}. Merge any that are one person.": pairs,
+            f"Rows with wild values were probes, but not enrolled: {len(self.wild_rows):,}.": self.wild_rows,
+        }
+        lines = [*self.notes, *filter(remarks.get, remarks)]
         return ["", *lines] if lines else []
 
     def _checked(self, n: Any) -> int:
@@ -273,20 +267,17 @@ class Identification(Account):
 
     def _rates(self, subject: str, gallery: list[int]) -> list[str]:
         everyone, sizes = self.people, self.sizes(gallery)
-        smaller = "".join(
-            f", and {self._quoted(n)} among {n:,}" for n in sizes[::-1] if n < everyone
-        )
-        counted = f"{self._quoted(everyone)} of the time among all {everyone:,} people{smaller}"
-        lines = [f"{subject} names its owner {counted}."]
-        if self.interval(everyone)[0] <= 1 / everyone:
-            lines.append(
-                f"That is not clearly above guessing, which scores {percent(1 / everyone)}% among all."
-            )
-        larger = "; ".join(f"among {n:,}: {self._quoted(n)}" for n in sizes if n > everyone)
-        return lines + [f"Forecast {larger}."] * bool(larger)
-
-    def _quoted(self, n: int) -> str:
-        return quoted_rate(self.rate(n), *self.interval(n))
+        rates = {n: quoted_rate(self.rate(n), *self.interval(n)) for n in sizes}
+        smaller = "".join(f", and {rates[n]} among {n:,}" for n in sizes[::-1] if n < everyone)
+        larger = "; ".join(f"among {n:,}: {rates[n]}" for n in sizes if n > everyone)
+        is_weak = self.interval(everyone)[0] <= 1 / everyone
+        lines = {
+            f"{subject} names its owner {rates[everyone]} of the time among all {everyone:,} people"
+            f"{smaller}.": True,
+            f"That is not clearly above guessing, which scores {percent(1 / everyone)}% among all.": is_weak,
+            f"Forecast {larger}.": larger,
+        }
+        return [*filter(lines.get, lines)]
 
 
 def _on_open_set(errors: OpenSet) -> list[str]:

@@ -6,7 +6,7 @@ the first eigenvalue's logarithm, and then how steeply each piece falls.
 """
 
 import warnings
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,12 +34,11 @@ LEAST_FIRST_STEEPNESS = 0.01  # The search must start inside its bounds, where n
 FIRST_ERROR = 2  # In nats: a generous error for every probe, until a guess gives better ones.
 # The right weights depend on the answer, so the two improve in turn. The early rounds only serve
 # to find the weights, and need not converge.
-STEPS_BY_ROUND = (25, 25, 100)
-TOLERANCE = 1e-5  # A relative gain in the cost that is far below its sampling error.
+# Each has its most steps, and the relative gain in the cost at which it stops.
+ROUNDS = (25, 1e-2), (25, 1e-2), (100, 1e-5)
 
 
-@dataclass(frozen=True)
-class SpectrumFit:
+class SpectrumFit(NamedTuple):
     """A population's spectrum, and how well it explains the sample.
 
     Attributes
@@ -178,10 +177,15 @@ def fit_spectrum(observed: Floats, dof: int, directions: int, lowest_probe: floa
 
     def residuals(parameters: Floats, whitener: Floats) -> Floats:
         """What least squares minimises: the misfit at each probe, then the cost of each bend."""
-        errors = np.log(1 - np.exp(basis @ parameters) / u[:, None]) @ counts - sums
+        terms = 1 - np.outer(1 / u, np.exp(basis @ parameters))
+        logarithms = np.vstack(
+            [np.log(terms.real**2 + terms.imag**2) / 2, np.angle(terms)]
+        )  # Quicker.
         # Through arcsinh, a bend between steep pieces counts by their ratio, not their difference.
         penalties, _ = _penalty(differences @ np.arcsinh(parameters))
-        return np.r_[whitener @ np.r_[errors.real, errors.imag], penalties]
+        return np.append(
+            whitener @ (logarithms @ counts - np.append(sums.real, sums.imag)), penalties
+        )
 
     def jacobian(parameters: Floats, whitener: Floats) -> Floats:
         tau = np.exp(basis @ parameters)
@@ -193,7 +197,7 @@ def fit_spectrum(observed: Floats, dof: int, directions: int, lowest_probe: floa
 
     parameters = _first_guess(observed, log_knots)
     whitener = np.eye(2 * len(u)) / FIRST_ERROR
-    for steps in STEPS_BY_ROUND:
+    for steps, tolerance in ROUNDS:
         search = optimize.least_squares(
             residuals,
             parameters,
@@ -201,16 +205,14 @@ def fit_spectrum(observed: Floats, dof: int, directions: int, lowest_probe: floa
             bounds=(np.r_[-np.inf, np.zeros(len(parameters) - 1)], np.inf),  # No piece may rise.
             x_scale=1 + np.abs(parameters),
             max_nfev=steps,
-            ftol=TOLERANCE,
+            ftol=tolerance,
             args=(whitener,),
         )
         parameters = search.x
         whitener = error_whitener(u, np.exp(basis @ parameters), counts, dof)
 
     misfits = residuals(parameters, whitener)[: len(whitener)]
-    spectrum = np.exp(
-        np.interp(np.log(np.arange(1, directions + 1)), log_ranks, basis @ parameters)
-    )
+    spectrum = np.exp(np.interp(np.log1p(np.arange(directions)), log_ranks, basis @ parameters))
     return SpectrumFit(spectrum, np.sum(misfits**2) / misfit_by_chance(whitener), search.success)
 
 
@@ -240,8 +242,7 @@ def _bands(directions: int, log_knots: Floats) -> tuple[Ints, Floats, Floats]:
 
 def _first_guess(observed: Floats, log_knots: Floats) -> Floats:
     """The parameters of the sample's own spectrum."""
-    log_ranks = np.log(np.arange(1, len(observed) + 1))
-    heights = np.interp(log_knots, log_ranks, np.log(observed))
+    heights = np.interp(log_knots, np.log1p(np.arange(len(observed))), np.log(observed))
     steepness = -np.diff(heights) / np.diff(log_knots)
     return np.r_[heights[0], np.maximum(steepness, LEAST_FIRST_STEEPNESS)]
 

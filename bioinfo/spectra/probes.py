@@ -95,21 +95,15 @@ def error_whitener(u: Complexes, tau: Floats, counts: Ints, n: int) -> Floats:
     # For errors e, these are the means of e e' and of e conj(e)'.
     plain = _error_covariance(sensitivity @ sensitivity.T)
     conjugate = _error_covariance(sensitivity @ sensitivity.conj().T)
-    half_sum, half_difference = (conjugate + plain) / 2, (conjugate - plain) / 2
-    covariance = np.block(
-        [
-            [half_sum.real, -half_difference.imag],
-            [half_sum.imag, half_difference.real],
-        ]
-    )
+    total, difference = conjugate + plain, conjugate - plain
+    covariance = np.block([[total.real, -difference.imag], [total.imag, difference.real]]) / 2
     variances, axes = np.linalg.eigh(covariance)
     return (axes / np.sqrt(np.abs(variances) + NOISE_FLOOR**2)).T
 
 
 def _error_covariance(overlap: Complexes) -> Complexes:
     """-2 ln(1 - overlap), by its series: the covariance of the errors at each pair of points."""
-    terms = (overlap**power / power for power in range(1, SERIES_TERMS + 1))
-    return 2 * sum(terms, np.zeros_like(overlap))
+    return overlap * np.polyval(2 / np.arange(SERIES_TERMS, 0, -1), overlap)
 
 
 def misfit_by_chance(whitener: Floats) -> float:

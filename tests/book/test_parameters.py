@@ -8,9 +8,16 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from jupyter_client import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from nbclient import NotebookClient
 
 CHAPTERS = sorted((Path(__file__).parents[2] / "book").glob("part*/*.ipynb"))
+# Forget the last run's names, and which warnings it gave. Nobody sees the pictures, so draw them small.
+AFRESH = """\
+%reset -f
+__import__("warnings").filterwarnings("default", category=UserWarning)
+vars(__import__("bioinfo.display").display._figures).update(FIGURE_DPI=40, SLIDER_DPI=40)"""
 
 
 def parameter_cell(notebook):
@@ -38,10 +45,24 @@ def runs():
             yield pytest.param(path, change, id=f"{path.stem}-{number}", marks=needs)
 
 
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
+    """One for all the runs, since starting it and importing the libraries takes half of each."""
+    manager = AsyncKernelManager()
+    run_sync(manager.start_kernel)(cwd=tmp_path_factory.mktemp("chapters"))
+    yield manager
+    run_sync(manager.shutdown_kernel)(now=True)
+
+
 @pytest.mark.parametrize(("path", "change"), list(runs()))
-def test_a_chapter_runs_with_other_parameters(path, change, tmp_path):
+def test_a_chapter_runs_with_other_parameters(path, change, kernel):
     notebook = nbformat.read(path, as_version=4)
     parameter_cell(notebook).source += "\n" + change
-    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(AFRESH))
+    client = NotebookClient(notebook, km=kernel)
+    try:
+        client.execute()
+    finally:
+        client.kc.stop_channels()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []

@@ -1,6 +1,5 @@
 """Each row of the verdict's table, by a case that only that row decides."""
 
-from dataclasses import replace
 
 import pytest
 
@@ -39,6 +38,6 @@ CASES = {
 
 @pytest.mark.parametrize(("changes", "fits", "reason"), CASES.values(), ids=CASES)
 def test_the_verdict(changes, fits, reason):
-    result = verdict(replace(PASSING, **changes))
+    result = verdict(PASSING._replace(**changes))
     assert result.fits is fits
     assert reason in result.reason

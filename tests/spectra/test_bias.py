@@ -74,7 +74,7 @@ def two_level_sample():
 
 
 def test_a_fit_that_runs_out_of_steps_warns_its_caller_once(monkeypatch):
-    monkeypatch.setattr("bioinfo.spectra.bias.STEPS_BY_ROUND", (2, 2, 2))
+    monkeypatch.setattr("bioinfo.spectra.bias.ROUNDS", [(2, 1e-5)] * 3)
     observed = two_level_sample()
     with pytest.warns(ConvergenceWarning, match="spectrum did not converge.*Check") as caught:
         corrected = correct_scree(observed, 200, 40)
@@ -89,5 +89,5 @@ def test_an_ordinary_fit_is_silent():
 
 @pytest.mark.filterwarnings("error")
 def test_only_the_last_round_need_converge(monkeypatch):
-    monkeypatch.setattr("bioinfo.spectra.bias.STEPS_BY_ROUND", (2, 2, 100))
+    monkeypatch.setattr("bioinfo.spectra.bias.ROUNDS", [(2, 1e-5), (2, 1e-5), (100, 1e-5)])
     correct_scree(two_level_sample(), 200, 40)
