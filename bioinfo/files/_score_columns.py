@@ -92,11 +92,14 @@ def find_identities(table: Table, taken: list[Column | None]) -> list[Column]:
 
 def find_keys(score: Column, label: Column) -> tuple[list[Column], list[Column]]:
     """The columns that name a trial in each file: by heading, else by order, else by content."""
-    headings = {plain(c.name): c for c in label.table.columns if c is not label}
-    shared = [c for c in score.table.columns if c is not score and plain(c.name) in headings]
-    if (shared := [c for c in shared if not is_unnamed(c.name)]) and _has_headings(score.table):
+    ours, theirs = ([c for c in each.table.columns if c is not each] for each in (score, label))
+    headings = {plain(c.name): c for c in theirs if not is_unnamed(c.name)}
+    shared = [c for c in ours if plain(c.name) in headings]
+    if shared and _has_headings(score.table):
         return shared, [headings[plain(c.name)] for c in shared]
-    ours, theirs = _other_columns(score), _other_columns(label)
+    # A count of the rows is the key only where there is no other.
+    ours = [c for c in data_columns(score.table) if c in ours] or ours
+    theirs = [c for c in data_columns(label.table) if c in theirs] or theirs
     if len(theirs) > len(ours):  # ASVspoof's lists also give the speaker and the attack.
         theirs = [c for c in theirs if c.cells.isin([own.cells.iloc[0] for own in ours]).any()]
     if not ours or len(ours) != len(theirs):
@@ -162,12 +165,6 @@ def _possible_scores(table: Table, taken: list[Column | None]) -> list[Column]:
 def _headed_identities(table: Table) -> list[Column]:
     pairs = ([c for c in table.columns if c.is_headed(pattern)] for pattern in _IDENTITIES)
     return next((pair for pair in pairs if len(pair) == 2 and _has_headings(table)), [])
-
-
-def _other_columns(taken: Column) -> list[Column]:
-    """A count of the rows is the key only where there is no other."""
-    others = [c for c in taken.table.columns if c is not taken]
-    return [c for c in data_columns(taken.table) if c is not taken] or others
 
 
 def _only(columns: list[Column], role: str, option: str) -> Column:

@@ -92,17 +92,17 @@ def read_scores(
         disagree, the label may be the matcher's own decision, or a trial is missing or repeated in
         one of two files that are joined.
     """
-    if identities is not None and (isinstance(identities, str) or len(identities) != 2):
+    if identities is not None and np.shape(identities) != (2,):
         raise ValueError(f"identities needs two columns, not {identities!r}.")
     tables = [read_table(existing(path)) for path in (genuine, impostor) if path is not None]
     if len(tables) == 2 and score is None and label is None:
         for table in tables:
             _refuse_possible_decimal_commas(table)
     tables = _without_default_headings(tables)
-    labels = _labels(tables, label) if label is not None or not identities else [None] * len(tables)
+    labels = [None] * len(tables) if identities and label is None else _labels(tables, label)
 
     sources = list(zip(tables, labels, tables))  # Of the trials, their labels and their scores.
-    if len(tables) == 2 and labels.count(None) == 1:
+    if any(labels) and None in labels:
         sources = [each for each in zip(tables, labels, tables[::-1]) if each[1]]
     parts = []
     for table, column, scored in sources:
@@ -112,8 +112,8 @@ def read_scores(
         if label is None and column and scored is table and trials.pairs is None:
             _refuse_decision(column, *trials.columns["score"])
         parts.append(trials)
-    if not any(labels):
-        _tell_apart(parts, tables, are_people_named=bool(identities))
+    if not (any(labels) or identities):
+        _tell_apart(parts, tables)
     return _gathered(parts, [note for table in tables for note in table.notes])
 
 
@@ -135,8 +135,9 @@ def _scored(score: Column, label: Column | None) -> _Trials:
     refuse_cells({score: np.isnan(score.numbers)}, "Give each trial a score, or delete its row.")
     trials = _Trials(score.numbers, {"score": [score]})
     if label and label.table is not score.table:
-        ours, trials.columns["keys"] = roles.find_keys(score, label)
-        score_keys, trial_keys = ([c.text for c in keys] for keys in (ours, trials.columns["keys"]))
+        ours, theirs = roles.find_keys(score, label)
+        score_keys, trial_keys = [c.text for c in ours], [c.text for c in theirs]
+        trials.columns["keys"] = theirs
         trials.scores = score.numbers[places(trial_keys, score_keys, score.table.path)]
         places(score_keys, trial_keys, label.table.path)  # Each score needs its one trial too.
     if label:
@@ -161,12 +162,14 @@ def _add_people(trials: _Trials, table: Table, named: list[Column], is_label_nam
         names = names.str.replace(r"[/\\].*", "", regex=True)
     pairs = names.to_numpy(object)[codes].reshape(2, -1).T
     is_same = pairs[:, 0] == pairs[:, 1]
-    if label and not named and len(set(is_same)) == 1:
+    if not label:
+        trials.kinds = is_same
+    elif not named and len(set(is_same)) == 1:
         return
     for column in people:
         column.labels()  # It refuses a missing name.
-    rows = table.cells.index[trials.kinds == ~is_same] if label else []
-    if len(rows) == 0:
+    rows = table.cells.index[trials.kinds == ~is_same]
+    if rows.empty:
         trials.pairs, trials.columns["identities"] = pairs, people
         return
     headings = [column.name for column in people]
@@ -225,15 +228,12 @@ def _labels(tables: list[Table], wanted: str | int | None) -> list[Column | None
     return found if any(found) else [table.named(wanted) for table in tables]
 
 
-def _tell_apart(parts: list[_Trials], tables: list[Table], are_people_named: bool) -> None:
+def _tell_apart(parts: list[_Trials], tables: list[Table]) -> None:
     """Without labels, the identities tell the kinds apart, or else the order of two files does."""
     paths = [Path(table.path) for table in tables]
-    same = [part.pairs[:, 0] == part.pairs[:, 1] for part in parts if part.pairs is not None]
-    shares = sorted(each.mean() for each in same)
+    shares = sorted(part.kinds.mean() for part in parts if part.pairs is not None)
     mixed = sum(0 < share < 1 for share in shares)
-    if are_people_named or mixed == len(parts) or shares == [0, 1]:
-        for part, is_same in zip(parts, same):
-            part.kinds = is_same
+    if mixed == len(parts) or shares == [0, 1]:
         return
     if len(parts) == 1:
         raise ValueError(
