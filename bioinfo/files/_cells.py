@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_list_like, is_numeric_dtype, is_scalar
+from pandas.api.types import infer_dtype, is_numeric_dtype, is_scalar
 
 from bioinfo.core._types import Bools, Floats, Ints
 from bioinfo.files._layout import BLANK, DIGITS, FIRST_LINES, is_word
@@ -36,8 +36,8 @@ class Table:
     has_header: bool = True
     notes: tuple[str, ...] = ()
     decimal: str = "."
-    written: Callable[[int], pd.Series] | None = None
-    """Reads a column again as text, if the table came from text."""
+    reread: Callable[..., pd.DataFrame] | None = None
+    """Reads it again with further options for `pandas.read_csv`, if it came from text."""
 
     @cached_property
     def columns(self) -> list["Column"]:
@@ -68,8 +68,9 @@ class Column:
     @cached_property
     def text(self) -> pd.Series:
         """Its cells as they were written. As numbers, 007 and 7 have become one."""
-        if self.table.written and infer_dtype(self.cells) != "string":
-            return strings(self.table.written(self.place).loc[self.cells.index])
+        if self.table.reread and infer_dtype(self.cells) != "string":
+            written = self.table.reread(usecols=[self.place], dtype="str")
+            return strings(written.loc[self.cells.index, self.place])
         return strings(self.cells)
 
     def blanks(self) -> Bools:
@@ -80,7 +81,7 @@ class Column:
 
     def labels(self) -> Any:
         """Its labels: as written in a file, or a frame's own. A missing one is an error."""
-        if self.cells.dtype.kind in "iu" and not (self.table.written or self.cells.hasnans):
+        if self.cells.dtype.kind in "iu" and not (self.table.reread or self.cells.hasnans):
             return self.cells.to_numpy()
         refuse_cells(
             {self: self.text.isin(NO_LABEL)}, "Give the label, or delete the row.", "label"
@@ -88,7 +89,7 @@ class Column:
         for row, label in self.text.iloc[-len(SUMMARIES) :].items():
             if plain(label) in SUMMARIES and (self.text == label).sum() == 1:
                 raise ValueError(f"{self.table.path}, row {row} is a {label!r} row. Delete it.")
-        return (self.text if self.table.written else self.cells).to_numpy()
+        return (self.text if self.table.reread else self.cells).to_numpy()
 
     @cached_property
     def codes(self) -> Ints:
@@ -144,16 +145,16 @@ class Column:
 
 def refuse_cells(is_bad: Mapping[Column, Bools], advice: str, wanted: str = "number") -> None:
     """Raise an error that lists the first of the cells that are bad, by column, if any are."""
-    places = [(i, c) for c in is_bad for i in np.flatnonzero(is_bad[c])[:MOST_CELLS_NAMED]]
-    faults = []
-    for i, column in sorted(places, key=lambda place: place[0])[:MOST_CELLS_NAMED]:
-        cell = strings(column.cells.iloc[[i]]).iloc[0]
+    columns, faults = list(is_bad), []
+    places = np.argwhere(np.transpose(list(is_bad.values())))
+    for i, j in places[:MOST_CELLS_NAMED]:
+        [(row, cell)] = strings(columns[j].cells.iloc[[i]]).items()
         fault = f"holds {cell[:40]!r}, which is not a {wanted}" if cell else "is empty"
-        faults.append(f"row {column.cells.index[i]}, column {column.name!r} {fault}")
-    if more := sum(map(np.count_nonzero, is_bad.values())) - len(faults):
+        faults.append(f"row {row}, column {columns[j].name!r} {fault}")
+    if more := len(places) - len(faults):
         faults.append(f"and {more:,} more")
     if faults:
-        raise ValueError(f"{column.table.path}, {'; '.join(faults)}. {advice}")
+        raise ValueError(f"{columns[0].table.path}, {'; '.join(faults)}. {advice}")
 
 
 def table_of(frame: pd.DataFrame, path: Path | str) -> Table:
@@ -187,7 +188,7 @@ def _plain_cell(cell: Any) -> Any:
 
 def _is_vector(cell: Any) -> bool:
     if not isinstance(cell, str):
-        return is_list_like(cell) and len(_vector(cell)) > 0
+        return len(_vector(cell)) > 0
     fewest = 2 if cell.endswith(("]", ")", "}")) else FEWEST_BARE_NUMBERS
     return len(_vector(cell.replace("...", "0"))) >= fewest
 

@@ -6,21 +6,21 @@ import io
 import json
 import os
 import re
-import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 import pandas as pd
 
 from bioinfo.core._messages import optional
 from bioinfo.core._types import AnyPath
 from bioinfo.files._cells import Table, strings, table_of
-from bioinfo.files._layout import FIRST_LINES, ONE_COLUMN, STRAY, Layout, is_data, layout_of
+from bioinfo.files._layout import FIRST_LINES, STRAY, is_data, layout_of
 
 WORKBOOKS, PARQUET = (".xlsx", ".xlsm"), (".parquet", ".pq")
 UTF_8 = "utf-8-sig"  # With or without the mark that spreadsheets put first.
@@ -39,8 +39,7 @@ def existing(path: AnyPath) -> Path:
     """The path, if there is anything at it."""
     found = Path(path).expanduser()
     if not found.exists():
-        where = "" if Path(path).is_absolute() else f" It was sought at {os.path.abspath(found)}."
-        raise FileNotFoundError(f"There is no file or folder {path}.{where}")
+        raise FileNotFoundError(f"There is no file or folder {os.path.abspath(found)}.")
     return found
 
 
@@ -56,22 +55,11 @@ def read_table(path: Path, *, spaces: bool = True) -> Table:
             raise ValueError(f"{path} is not loaded. {advice.format(path)}")
     if ending(path) in PARQUET:
         return _read_parquet(path)
-    sheet, notes = _sheet_as_text(path) if ending(path) in WORKBOOKS else ("", [])
+    if ending(path) in WORKBOOKS:
+        text, notes = _sheet_as_text(path)
+        return _read_text(path, partial(io.StringIO, text), ",", *notes)
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with (
-        decoding(path),
-        io.StringIO(sheet) if sheet else opener(path, "rt", encoding=UTF_8) as file,
-    ):
-        lines = list(islice(file, FIRST_LINES))
-    layout = layout_of(lines, "," if sheet else ",;\t|" + " " * spaces, path)
-    if layout.titles:
-        notes.append(f"Title rows above the table were passed over: {layout.titles}.")
-
-    def written(column: int) -> pd.Series:
-        return _read_cells(path, sheet, layout, [column], usecols=[column])[column]
-
-    cells = _without_filler(_read_cells(path, sheet, layout, layout.codes), layout.header)
-    return Table(path, layout.names, cells, bool(layout.header), (*notes,), layout.decimal, written)
+    return _read_text(path, partial(opener, path, "rt", encoding=UTF_8), ",;\t|" + " " * spaces)
 
 
 @contextmanager
@@ -91,27 +79,32 @@ def decoding(path: Path) -> Iterator[None]:
         raise ValueError(f"{path}, {fault}. {STRAY}") from None
 
 
-def _read_cells(
-    path: Path, sheet: str, layout: Layout, as_text: list[int], usecols: Any = None
-) -> pd.DataFrame:
-    with decoding(path), warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        cells = pd.read_csv(
-            io.StringIO(sheet) if sheet else path,
-            sep=r"\s+" if layout.separator == " " else layout.separator,
-            names=range(len(layout.names)),
-            usecols=usecols,
-            skiprows=layout.start,
-            dtype=dict.fromkeys(as_text, "str"),
-            decimal=layout.decimal if layout.decimal != layout.separator else ".",
-            keep_default_na=False,
-            na_values=[""],
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    if layout.separator == ONE_COLUMN and cells[0].dtype.kind == "O":
-        cells[0] = strings(cells[0]).str.rstrip(";")
-    cells.index += layout.start + 1
-    return cells
+def _read_text(path: Path, opened: Callable[[], Any], separators: str, *notes: str) -> Table:
+    with decoding(path), opened() as file:
+        layout = layout_of([*islice(file, FIRST_LINES)], separators, path)
+    if layout.titles:
+        notes += (f"Title rows above the table were passed over: {layout.titles}.",)
+
+    @decoding(path)
+    def read(**options: Any) -> pd.DataFrame:
+        with opened() as file, catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            cells = pd.read_csv(
+                file,
+                sep=layout.separator.replace(" ", r"\s+"),
+                names=range(len(layout.names)),
+                skiprows=layout.start,
+                decimal=layout.decimal,
+                keep_default_na=False,
+                na_values=[""],
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                **options,
+            )
+        cells.index += layout.start + 1
+        return cells
+
+    cells = _without_filler(read(dtype=dict.fromkeys(layout.codes, "str")), layout.header)
+    return Table(path, layout.names, cells, bool(layout.header), notes, layout.decimal, read)
 
 
 def _without_filler(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
@@ -119,7 +112,7 @@ def _without_filler(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
     first = cells[cells.notna().any().argmax()]
     headings = pd.Series(["", *header]).str.lower()
     if first.dtype.kind in "biuf":
-        is_odd = first.isna() | first.isin(pd.to_numeric(headings, errors="coerce"))
+        is_odd = first.isin(pd.to_numeric(headings, errors="coerce"))  # NaN is among them.
     else:
         is_odd = (text := strings(first).str.lower()).isin(headings) | text.str.startswith("#")
     rows = zip(cells.index[is_odd], cells[is_odd].to_numpy(object, na_value=""))
@@ -132,7 +125,8 @@ def _read_parquet(path: Path) -> Table:
         table = table_of(pd.read_parquet(path), path)
     except (arrow.ArrowException, OSError) as error:
         raise ValueError(f"{path} is not a readable Parquet file ({error}).") from None
-    return replace(table, cells=table.cells.set_axis(table.cells.index + 1))
+    table.cells.index += 1
+    return table
 
 
 def _sheet_as_text(path: Path) -> tuple[str, list[str]]:
@@ -148,7 +142,7 @@ def _sheet_as_text(path: Path) -> tuple[str, list[str]]:
                 )
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(sheets[name])
-    return text.getvalue() or "\n", [f"The largest sheet was read: {name!r}."] * (len(sheets) > 1)
+    return text.getvalue(), [f"The largest sheet was read: {name!r}."] * (len(sheets) > 1)
 
 
 def _sheets(path: Path, *, values: bool) -> dict[str, Any]:

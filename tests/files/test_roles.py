@@ -94,7 +94,7 @@ def test_a_workbook_may_have_a_title_and_gaps_but_one_header(tmp_path):
 
 def test_a_missing_or_damaged_file_is_explained(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(FileNotFoundError, match=f"sought at .*{tmp_path.name}"):
+    with pytest.raises(FileNotFoundError, match=f"no file or folder .*{tmp_path.name}"):
         read_samples("absent.csv")
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(FRAME.to_csv().encode())[:-99])
     with pytest.raises(ValueError, match="not a whole"):
