@@ -5,8 +5,7 @@ name wherever both sides have one, and are taken in order only where they have n
 """
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import filterfalse
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ import pandas as pd
 
 from bioinfo.core._messages import listed
 from bioinfo.core._types import Ints
-from bioinfo.files._names import KEY, is_count, is_headed, is_position, is_unnamed, is_whole, plain
+from bioinfo.files._names import KEY, is_count, is_headed, is_position, is_unnamed, plain
 
 Keys = Mapping[str, Any]  # Columns that may name the rows, by their headings.
 
@@ -22,15 +21,15 @@ DISTINCT_SHARE = 0.9  # Of a column that names rows. A few repeats are a fault, 
 MANY_LABELS = 10  # Two columns that hold so many, each as often, do not do so by chance.
 MOST_KEYS_NAMED = 5
 BARE = re.compile(r"(unnamed|labels)?(\d+|index)")  # What a column without a heading is called.
-LEADING_ZEROS = r"^0+(?=\d+$)"
 _ENDINGS = r"(\.[A-Za-z]\w{1,3})+$"
-# What to strip from a file's name until both sides agree: nothing, its ending, and then its folders.
+_ZEROS = rf"(?<![^/\\])0+(?=\d+($|{_ENDINGS}))"  # Those that lead a name which is a number.
+# What to strip from a file's name until both sides agree: zeros, its ending, and then its folders.
 FORMS = (
-    r"^$",
-    _ENDINGS,
-    rf"^.*[/\\](?=.*[/\\].*[/\\])|{_ENDINGS}",
-    rf"^.*[/\\](?=.*[/\\])|{_ENDINGS}",
-    rf"^.*[/\\]|{_ENDINGS}",
+    _ZEROS,
+    f"{_ZEROS}|{_ENDINGS}",
+    rf"^.*[/\\](?=.*[/\\].*[/\\])|{_ZEROS}|{_ENDINGS}",
+    rf"^.*[/\\](?=.*[/\\])|{_ZEROS}|{_ENDINGS}",
+    rf"^.*[/\\]|{_ZEROS}|{_ENDINGS}",
 )
 
 
@@ -47,21 +46,18 @@ def join(ours: Keys, theirs: Keys, where: Any, *, is_copy: bool = False) -> Join
 
     `where` names their side in errors. If theirs `is_copy` of ours, its index came from ours.
     """
-    own, their = ({name: as_text(keys) for name, keys in side.items()} for side in (ours, theirs))
-    pairs = [pair for a in own for b in their if (pair := _agreeing(a, b, own[a], their[b]))]
-    pairs.sort(key=lambda pair: -pair.share)
-    # An index may have been counted afresh, so it is the last resort.
-    named = [*filterfalse(_has_index, pairs)]
-    single = [[pair] for pair in named if names_rows(pair.own)]
-    indices = [[pair] for pair in pairs if _has_index(pair)]
-    together, with_indices = ([p for p in each if p.shares_heading] for each in (named, pairs))
-    for chosen in filter(None, (*single, together, *indices, with_indices)):
-        our_names, their_names, our_keys, their_keys, *_ = zip(*chosen)
-        is_afresh = (_is_afresh(pair, where, is_copy) for pair in filter(_has_index, chosen))
+    if not (ours and theirs):  # Turning millions of labels into text would be in vain.
+        return None
+    own, their = ([as_text(side[name]).rename(name) for name in side] for side in (ours, theirs))
+    pairs = [pair for a in own for b in their if (pair := _agreeing(a, b))]
+    for chosen in filter(None, _candidates(pairs)):
+        our_keys, their_keys, *_ = zip(*chosen)
+        is_afresh = (_is_afresh(pair, where, is_copy) for pair in chosen if pair.is_index)
         if names_rows(_combined(their_keys)) and not any(is_afresh):
-            return Join(places(our_keys, their_keys, where), our_names, their_names)
-    for name, keys in own.items():
-        _refuse_other_order(name, keys, their, where)
+            headings = ([keys.name for keys in side] for side in (our_keys, their_keys))
+            return Join(places(our_keys, their_keys, where), *headings)
+    for keys in own:
+        _refuse_other_order(keys, their, where)
     return None
 
 
@@ -86,9 +82,7 @@ def places(ours: Sequence[Any], theirs: Sequence[Any], where: Any) -> Ints:
 def as_text(labels: Any) -> pd.Series:
     """Labels in one form, since a table's "7" is an array's 7 or 7.0."""
     codes, distinct = pd.factorize(np.asarray(labels), use_na_sentinel=False)
-    if distinct.dtype.kind == "f" and is_whole(distinct):
-        distinct = distinct.astype(np.int64)
-    text = np.array([str(label).strip() for label in distinct.tolist()], object)
+    text = np.array([str(label).strip().removesuffix(".0") for label in distinct.tolist()], object)
     return pd.Series(text[codes], dtype=object)
 
 
@@ -98,41 +92,53 @@ def names_rows(values: Any) -> bool:
 
 
 class _Pair(NamedTuple):
-    """A column of each side, in the form in which they agree most."""
+    """A column of each side, named by its heading."""
 
-    ours: str
-    theirs: str
     own: pd.Series
     their: pd.Series
-    shares_heading: bool
     share: float
     """Of our rows, whose value stands among theirs."""
 
+    @property
+    def shares_heading(self) -> bool:
+        return plain(self.own.name) == plain(self.their.name) and not is_position(self.own.name)
 
-def _agreeing(ours: str, theirs: str, own: pd.Series, their: pd.Series) -> _Pair | None:
-    """The two columns as a pair, if they hold the same names or their headings say that they must."""
-    shares_heading = plain(ours) == plain(theirs) and not is_position(ours)
-    best = _Pair(ours, theirs, own, their, shares_heading, own.isin(their).mean())
+    @property
+    def is_index(self) -> bool:
+        """Whether either is no more than a count of the rows, or was one."""
+        is_named = self.shares_heading and is_headed(KEY, self.own.name)
+        counts = (is_unnamed(k.name) or k.name == "index" or is_count(k) for k in self[:2])
+        return not is_named and is_position(self.own[0]) and any(counts)
+
+
+def _agreeing(own: pd.Series, their: pd.Series) -> _Pair | None:
+    """Two columns in the form in which they agree most, if they do or their headings say they must."""
+    best = _Pair(own, their, own.isin(their).mean())
     if not (names_rows(own) and names_rows(their)):
-        return best if shares_heading and best.share > 0.5 else None
+        return best if best.shares_heading and best.share > 0.5 else None
     for form in FORMS:
         if best.share < 1:
             a, b = (keys.str.replace(form, "", regex=True) for keys in (own, their))
-            a, b = (keys.str.replace(LEADING_ZEROS, "", regex=True) for keys in (a, b))
             if (share := a.isin(b).mean()) > best.share and names_rows(a):
-                best = best._replace(own=a, their=b, share=share)
-    is_text, is_their_text = (not is_position(keys.iloc[0]) for keys in (own, their))
-    are_keys = all(is_headed(KEY, n) or (is_text and is_headed(BARE, n)) for n in (ours, theirs))
-    must_agree = are_keys or (shares_heading and own.iloc[0][:1].isalpha())
-    return best if best.share > 0.5 or (must_agree and is_text == is_their_text) else None
+                best = _Pair(a, b, share)
+    must_agree = (_is_key(own) and _is_key(their)) or (best.shares_heading and own[0][:1].isalpha())
+    is_alike = is_position(own[0]) == is_position(their[0])
+    return best if best.share > 0.5 or (must_agree and is_alike) else None
 
 
-def _has_index(pair: _Pair) -> bool:
-    """Whether either is no more than a count of the rows, or was one."""
-    is_bare = any(is_unnamed(name) or name == "index" for name in (pair.ours, pair.theirs))
-    has_count = is_bare or is_count(pair.own) or is_count(pair.their)
-    is_named = pair.shares_heading and is_headed(KEY, pair.ours)
-    return has_count and is_position(pair.own.iloc[0]) and not is_named
+def _is_key(keys: pd.Series) -> bool:
+    """Whether a column is headed as a key, or is text without a heading."""
+    return is_headed(KEY, keys.name) or (is_headed(BARE, keys.name) and not is_position(keys[0]))
+
+
+def _candidates(pairs: list[_Pair]) -> Iterator[list[_Pair]]:
+    """The ways to join, best first. An index may have been counted afresh, so it comes last."""
+    pairs.sort(key=lambda pair: -pair.share)
+    named = [pair for pair in pairs if not pair.is_index]
+    yield from ([pair] for pair in named if names_rows(pair.own))
+    yield [pair for pair in named if pair.shares_heading]
+    yield from ([pair] for pair in pairs if pair.is_index)
+    yield [pair for pair in pairs if pair.shares_heading]
 
 
 def _is_afresh(pair: _Pair, where: Any, is_copy: bool) -> bool:
@@ -149,14 +155,14 @@ def _is_afresh(pair: _Pair, where: Any, is_copy: bool) -> bool:
     return False
 
 
-def _refuse_other_order(name: str, own: pd.Series, their: Keys, where: Any) -> None:
+def _refuse_other_order(own: pd.Series, their: list[pd.Series], where: Any) -> None:
     """Rows cannot go in order if a column of theirs holds our labels in another order."""
     counts = own.value_counts().to_dict()
-    rivals = [b for b in their if len(counts) >= MANY_LABELS or plain(b) == plain(name)]
-    twins = [b for b in rivals if their[b].value_counts().to_dict() == counts]
-    if twins and not any(own.equals(their[b]) for b in twins):
+    rivals = [b for b in their if len(counts) >= MANY_LABELS or plain(b.name) == plain(own.name)]
+    twins = [b for b in rivals if b.value_counts().to_dict() == counts]
+    if twins and not any(map(own.equals, twins)):
         raise ValueError(
-            f"{where} has its rows in another order, as its {twins[0]!r} shows. List the "
+            f"{where} has its rows in another order, as its {twins[0].name!r} shows. List the "
             "samples in the same order, or give both sides a column that names each sample."
         )
 

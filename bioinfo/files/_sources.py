@@ -2,16 +2,19 @@
 
 import json
 import re
-import zipfile
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
+from numpy.lib.format import open_memmap
+from numpy.lib.npyio import NpzFile
+from scipy.io.matlab import MatReadError, loadmat
 
 from bioinfo.core._checks import refuse_huge
 from bioinfo.core._messages import listed, optional
@@ -29,6 +32,8 @@ FEATURES = re.compile("x|data|dataset|features?|embeddings?|images?|samples|code
 MASK = re.compile(r".*(mask|valid|occlusion)(s|ed|ity)?\d*")
 ROLES = "person", "session", "group"
 AS_ASKED, GROUPS = "as asked", "it names the groups"
+# What the readers of arrays raise for a damaged file.
+DAMAGE = ValueError, OSError, EOFError, TypeError, IndexError, BadZipFile, zlib.error, MatReadError
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,7 @@ class Source(NamedTuple):
     @property
     def names(self) -> list[str]:
         """Everything that a caller might name."""
-        others = [*self.data.left_out, *[SUBFOLDERS] * (self.table.names == ["file"])]
-        return [*self.data.columns, *self.table.names, *others]
+        return [*self.data.columns, *self.table.names, *self.data.left_out]
 
 
 def load(source: Any, choices: Choices, first: Samples | None = None) -> Source:
@@ -103,9 +107,9 @@ def load_labels(path: Path) -> Table:
 def masked(x: Any, masks: dict[str, Any], choices: Choices, where: Any) -> Any:
     """A code with NaN wherever its mask hides a digit."""
     for name, mask in masks.items():
-        if choices.mask is None or np.size(mask) != np.size(x):
+        if choices.mask is None or mask.size != x.size:
             advice = "If 0 in it hides a digit, give --mask 0. If 1 does, give --mask 1."
-            advice = advice if np.size(mask) == np.size(x) else "It needs the code's shape."
+            advice = advice if mask.size == x.size else "It needs the code's shape."
             raise ValueError(
                 f"{where}: {name!r} looks like a mask. {advice} To do without it, give --ignore {name}."
             )
@@ -128,7 +132,7 @@ def _from_folder(path: Path, choices: Choices, first: Samples | None) -> Source:
     person, session = labels_in(data.rows)
     left_out = dict.fromkeys(others, "not an image" if is_images else "not an npy file")
     data = replace(data, person=person, left_out=left_out | data.left_out)
-    if session is not None and choices.ignores(SUBFOLDERS):
+    if choices.ignores(SUBFOLDERS):
         data.left_out[SUBFOLDERS] = AS_ASKED
     elif session is not None:
         data = replace(data, session=session, session_column=SUBFOLDERS)
@@ -150,15 +154,32 @@ def _seen_by_network(root: Path, names: Sequence[str], first: Samples | None) ->
 
 
 def _load_vector(path: Path) -> Any:
-    array = np.atleast_1d(np.squeeze(_open_arrays(path)["x"]))
+    array = np.array(_open_arrays(path)["x"].squeeze(), ndmin=1)
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{path} must hold numbers, not {array.dtype}.")
-    return np.array(array)
+    return array
 
 
 def _from_arrays(path: Path, choices: Choices) -> Source:
     arrays = _open_arrays(path)
-    numeric = [n for n, a in arrays.items() if a.dtype.kind in "biuf" and not choices.ignores(n)]
+    usable = {name: array for name, array in arrays.items() if not choices.ignores(name)}
+    name, masks = _features_and_masks(usable, path)
+    x = masked(arrays.pop(name), {mask: arrays.pop(mask) for mask in masks}, choices, path)
+    # MATLAB's users often give each sample a column, and then only that length fits the labels.
+    shapes = {array.shape for array in usable.values()}
+    if ending(path) == ".mat" and x.shape[:1] not in shapes and x.shape[-1:] in shapes:
+        x = np.moveaxis(x, -1, 0)
+
+    table = _table_of_lists(arrays, len(x), path)
+    others = [name for name in arrays if name not in table.names]
+    left_out = {name: "another array" if name in usable else AS_ASKED for name in others}
+    data = Samples(x, None, columns=_positions(x), left_out=left_out)
+    return Source(replace(data, features="values" if masks else None), table)
+
+
+def _features_and_masks(arrays: dict[str, Any], path: Path) -> tuple[str, list[str]]:
+    """The name of the features, and of each array that is headed as a mask or is their binary twin."""
+    numeric = [name for name, array in arrays.items() if array.ndim and array.dtype.kind in "biuf"]
     wide = [name for name in numeric if np.prod(arrays[name].shape[1:]) > 1] or numeric
     found = [name for name in wide if not is_headed(MASK, name)]
     found = [name for name in found if is_headed(FEATURES, name)] or found
@@ -167,77 +188,54 @@ def _from_arrays(path: Path, choices: Choices) -> Source:
             f"{path}: which array holds the features? It could be {listed(found) or 'none of them'}. "
             "Name it x, or leave the others out with --ignore."
         )
-    x = arrays.pop(found[0])
-    if 0 in x.shape or not x.shape:
-        raise ValueError(f"{path} holds no samples.")
-    twins = [n for n in wide if n in arrays and arrays[n].shape == x.shape != (len(x),)]
-    masks = [n for n in wide if is_headed(MASK, n) or (n in twins and _is_binary(arrays[n]))]
-    x = masked(x, {name: arrays.pop(name) for name in masks}, choices, path)
-    # MATLAB's users often give each sample a column, and then only that length fits the labels.
-    lengths = {len(a) for n, a in arrays.items() if len(a.shape) == 1 and not choices.ignores(n)}
-    if ending(path) == ".mat" and len(x) not in lengths and x.shape[-1] in lengths:
-        x = np.moveaxis(x, -1, 0)
-
-    table = _table_of_lists(arrays, len(x), path)
-    others = [name for name in arrays if name not in table.names]
-    left_out = {name: AS_ASKED if choices.ignores(name) else "another array" for name in others}
-    features = "values" if masks else None
-    return Source(
-        Samples(x, None, columns=_positions(x), left_out=left_out, features=features), table
-    )
-
-
-def _is_binary(array: Any) -> bool:
-    return bool(np.isin(array[:2], (0, 1)).all())
+    x = arrays[found[0]]
+    twins = [n for n in wide if n not in found and arrays[n].shape == x.shape and x.ndim > 1]
+    binary = [name for name in twins if np.isin(arrays[name][:2], (0, 1)).all()]
+    return found[0], [name for name in wide if name in binary or is_headed(MASK, name)]
 
 
 def _positions(x: Any) -> tuple[str, ...]:
-    return tuple(map(str, range(x.shape[1]))) if len(x.shape) == 2 else ()
+    return tuple(map(str, range(x.shape[1]))) if x.ndim == 2 else ()
 
 
 def _table_of_lists(arrays: dict[str, Any], rows: int, path: Path) -> Table:
     lists = {n: np.ravel(a) for n, a in arrays.items() if a.shape in ((rows,), (rows, 1))}
     table = table_of(pd.DataFrame(lists, range(rows)), path)
-    return replace(table, names=list(lists), cells=table.cells.iloc[:, : len(lists)])
+    return replace(table, names=list(lists), cells=table.cells.iloc[:, :-1])
 
 
 def _open_arrays(path: Path) -> dict[str, Any]:
     """Every array in a file by name, left on disk where that is possible. Nothing is unpickled."""
     arrays: dict[str, Any] = {}
     try:
-        if path.suffix.lower() == ".npy":
-            return {"x": np.lib.format.open_memmap(path, "r")}
-        if path.suffix.lower() == ".npz":
-            with np.lib.npyio.NpzFile(path.open("rb"), own_fid=True) as archive:
+        if ending(path) == ".npy":
+            return {"x": open_memmap(path, "r")}
+        if ending(path) == ".npz":
+            with NpzFile(path.open("rb"), own_fid=True) as archive:
                 return dict(archive)
-        if path.suffix.lower() == ".mat":
+        if ending(path) == ".mat":
             arrays = _matlab_arrays(path)
         else:
             optional("h5py", "hdf5").File(path).visititems(arrays.__setitem__)
-    except (ValueError, OSError, EOFError, zipfile.BadZipFile) as error:
+    except DAMAGE as error:
         advice = " Python objects are never loaded, for safety: save labels with .astype(str)."
-        raise ValueError(
-            f"Cannot read {path}: {error}." + advice * ("bject" in str(error))
-        ) from None
+        advice *= "object" in str(error).lower()
+        raise ValueError(f"Cannot read {path} as a {path.suffix} file: {error}.{advice}") from None
     return {name: array for name, array in arrays.items() if getattr(array, "shape", None)}
 
 
 def _matlab_arrays(path: Path) -> dict[str, Any]:
-    from scipy import io
-
     try:
-        content = io.loadmat(path, simplify_cells=True)
+        content = loadmat(path, simplify_cells=True)
     except NotImplementedError:  # Version 7.3 is HDF5.
         with optional("h5py", "hdf5").File(path) as file:
             content = _matlab_value(file)
-    except (io.matlab.MatReadError, TypeError, IndexError, zlib.error) as error:
-        raise ValueError(f"it is no MATLAB file ({error})") from None
     arrays = pd.json_normalize(content, sep="/").iloc[0].to_dict()  # A struct's fields too.
     for name, value in arrays.items():
         if hasattr(value, "toarray"):
             refuse_huge(value.shape, rank=np.inf)
             arrays[name] = value.toarray()
-    return dict(arrays)
+    return arrays
 
 
 def _matlab_value(node: Any) -> Any:

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from bioinfo.core._types import AnyPath
 from bioinfo.core.samples import Samples
 from bioinfo.files._bookkeeping import measurements, with_columns
 from bioinfo.files._cells import Table
-from bioinfo.files._join import as_text, join
+from bioinfo.files._join import Keys, as_text, join
 from bioinfo.files._names import INDEX, find_columns, is_position, is_unnamed, matching_columns
 from bioinfo.files._roles import keys_in, with_roles
 from bioinfo.files._sources import AS_ASKED, GROUPS, ROLES, Choices, Source, load, load_labels
@@ -87,10 +88,8 @@ def read_samples(
     'person'
     """
     ignore, keep = ([each] if isinstance(each, str | int) else [*each] for each in (ignore, keep))
+    person, session, group = (_by_index(path, each) for each in (person, session, group))
     choices = Choices(person, session, labels, ignore, keep, mask, features, need_person, group)
-    if isinstance(path, pd.DataFrame):
-        given = {role: _by_index(path, getattr(choices, role)) for role in ROLES}
-        choices = replace(choices, **given)
     return _read(load(path, choices), choices)
 
 
@@ -140,21 +139,21 @@ def _read(source: Source, choices: Choices, elsewhere: Sequence[str] = ()) -> Sa
         raise ValueError(f"features must be one of {listed(KINDS)}, and mask must be 0 or 1.")
     if choices.features == "network" and not source.data.places:
         raise ValueError("--features network needs a folder of photographs as the first path.")
-    if both := {str(each) for each in choices.keep} & {str(each) for each in choices.ignore}:
+    if both := {*map(str, choices.keep)} & {*map(str, choices.ignore)}:
         raise ValueError(f"{both.pop()!r} cannot be both kept and ignored.")
     labels, known = None, source.names
     keys: Sequence[str] = ()
     if choices.labels is not None:
         labels, keys = _joined_labels(source, load_labels(existing(choices.labels)))
         how = f"by the names in {_in_words(keys)}" if keys else "in order"
-        note = f"The labels were matched to the samples {how}."
-        source = source._replace(data=replace(source.data, notes=(*source.data.notes, note)))
+        notes = *source.data.notes, f"The labels were matched to the samples {how}."
+        source = Source(replace(source.data, notes=notes), source.table)
         known += labels.names
     for column in (*choices.ignore, *choices.keep):
         find_columns([*known, *elsewhere], column, source.table.path)
-    asked: Any = {role: getattr(choices, role) for role in ROLES}
-    absent = [r for r, name in asked.items() if _has(elsewhere, name) and not _has(known, name)]
-    choices = replace(choices, **(asked | dict.fromkeys(absent)))
+    asked = {role: getattr(choices, role) for role in ROLES}
+    absent: Any = {r: None for r, n in asked.items() if _has(elsewhere, n) and not _has(known, n)}
+    choices = replace(choices, **absent)
     return measurements(with_roles(source, choices, labels, keys), source, choices)
 
 
@@ -169,9 +168,9 @@ def _joined_labels(source: Source, labels: Table) -> tuple[Table, Sequence[str]]
     if source.data.x is not None and source.data.rows is not None:
         raise ValueError(f"A folder's files have no order, so {labels.path} must name each one.")
     # A line too many is a heading, if it is pandas' "0" or is nobody else's label.
-    first, *rest = as_text(cells.iloc[:, -1])
-    if len(rest) == rows and not labels.has_header and (first == "0" or first not in rest):
-        cells = cells.iloc[1:]
+    if len(cells) == rows + 1 and not labels.has_header:
+        first, *rest = as_text(cells.iloc[:, -1])
+        cells = cells.iloc[1:] if first == "0" or first not in rest else cells
     if len(cells) != rows:
         raise ValueError(f"{labels.path} has {len(cells):,} labels, but there are {rows:,} rows.")
     return replace(labels, cells=cells), []
@@ -181,9 +180,10 @@ def _in_words(keys: Sequence[str]) -> str:
     return " and ".join(dict.fromkeys("the index" if is_unnamed(k) else repr(k) for k in keys))
 
 
-def _by_index(frame: pd.DataFrame, labels: Any) -> Any:
+def _by_index(frame: Any, labels: Any) -> Any:
     """Labels in the order of a DataFrame's rows, if they are a Series with the same index."""
-    if not isinstance(labels, pd.Series) or labels.index.equals(frame.index):
+    are_indexed = isinstance(frame, pd.DataFrame) and isinstance(labels, pd.Series)
+    if not are_indexed or labels.index.equals(frame.index):
         return labels
     found = join({INDEX: frame.index}, {INDEX: labels.index}, "The Series")
     return labels.iloc[found.places] if found else labels
@@ -201,18 +201,16 @@ def _for_second(source: Source, first: Samples, choices: Choices, is_altered: bo
     Columns without headings are the first's only if there are as many of them. A column that the
     first measures raises no doubt in the second, and an altered copy leaves out what the first did.
     """
-    ours = {*first.columns, *first.left_out, first.person_column or "", first.session_column or ""}
-    is_alike = {*filter(is_position, ours)} == {*filter(is_position, source.names)}
-    shared = {name for name in ours & {*source.names} if is_alike or not is_position(name)}
-    groups = (name for name, why in first.left_out.items() if why == GROUPS)
-    used = dict(zip(ROLES, (first.person_column, first.session_column, next(groups, None))))
-    asked = {r: getattr(choices, r) for r in ROLES if _has(source.names, getattr(choices, r))}
-    roles: Any = dict.fromkeys(ROLES) | asked | {r: n for r, n in used.items() if n in shared}
-    ignore = [n for n in choices.ignore if _has(source.names, n)]
-    ignore += [n for n, why in first.left_out.items() if n in shared and why == AS_ASKED]
-    keep = [*choices.keep, *(n for n in first.columns if n in shared and not is_position(n))]
-    if is_altered:
-        ignore, keep = [*ignore, *shared & {*first.left_out}], [*keep, *shared & {*first.columns}]
+    used = {"person": first.person_column, "session": first.session_column}
+    ours, shared = {*first.columns, *first.left_out, *used.values()}, {*source.names}
+    if any(map(is_position, ours ^ shared)):
+        shared = {*filterfalse(is_position, shared)}
+    roles: Any = {role: None for role in ROLES if not _has(source.names, getattr(choices, role))}
+    roles |= {role: name for role, name in used.items() if name in shared}
+    unused = [n for n, why in first.left_out.items() if is_altered or why in (AS_ASKED, GROUPS)]
+    measured = [n for n in first.columns if is_altered or not is_position(n)]
+    ignore = [*filterfalse(is_position, choices.ignore), *shared.intersection(unused)]
+    keep = [*choices.keep, *shared.intersection(measured)]
     return replace(choices, **roles, labels=None, ignore=ignore, keep=keep, need_person=False)
 
 
@@ -231,23 +229,25 @@ def _in_order_of(first: Samples, second: Samples, name: str) -> tuple[Samples, t
         parts = {part: getattr(second, part) for part in ("x", "rows", *ROLES)}
         moved: Any = {k: np.asarray(v)[order] for k, v in parts.items() if v is not None}
         second = replace(second, **moved, keys={k: v[order] for k, v in second.keys.items()})
-    ours, theirs = _keys(first), _keys(second)
-    for role in sorted({"person", "session"} & {*ours} & {*theirs}):
+    _refuse_other_labels(_keys(first), _keys(second), name)
+    return second, (note,) if first.keys or second.keys else ()
+
+
+def _refuse_other_labels(ours: Keys, theirs: Keys, name: str) -> None:
+    for role in sorted({"person", "session"}.intersection(ours, theirs)):
         own, other = as_text(ours[role]), as_text(theirs[role])
-        for row in np.flatnonzero(own != other)[:1]:
+        for row in np.flatnonzero(own != other):
             raise ValueError(
                 f"{name} has the {role} {other[row]!r} for sample {row} (from 0), and the first "
                 f"set {own[row]!r}. List the same samples in the same order under the same "
                 "labels, or give both sets a column that names each sample."
             )
-    return second, (note,) if first.keys or second.keys else ()
 
 
 def _keys(data: Samples) -> dict[str, Any]:
     """All that may name the rows. The person and the session go by those words in both sets."""
-    keys = {
-        n: v for n, v in data.keys.items() if n not in (data.person_column, data.session_column)
-    }
+    used = data.person_column, data.session_column
+    keys = {name: values for name, values in data.keys.items() if name not in used}
     labels = {"person": data.person, "session": data.session}
     return keys | {role: np.ravel(v) for role, v in labels.items() if np.size(v) == len(data.x)}
 

@@ -159,6 +159,16 @@ def test_folders_are_paired_by_file_name_whatever_the_ending(run, folders):
     assert_refused(run, "faces", "copy", f"'{image.parent.name}/a'")
 
 
+def test_folders_with_sessions_are_paired(run, table, tmp_path):
+    for row, x in zip(table.itertuples(), table[FEATURES].to_numpy()):
+        (folder := tmp_path / f"vectors/{row.subject}/day{row.visit}").mkdir(
+            parents=True, exist_ok=True
+        )
+        np.save(folder / f"{row.Index}.npy", x)
+    assert_paired(run, "vectors", "vectors")
+    assert_paired(run, "vectors", "vectors", "--ignore", "subfolders")
+
+
 def test_a_table_is_paired_with_a_folder_by_its_column_of_files(run, folders):
     paths = sorted(folders.glob("copy/*/*"), reverse=True)
     table = pd.DataFrame(dct_features(np.array([Image.open(path) for path in paths])))
