@@ -33,15 +33,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     options = parse(sys.argv[1:] if arguments is None else list(arguments))
     try:
-        from bioinfo.cli._commands import COMMANDS
+        from bioinfo.cli import _commands
 
         with showing_progress():
-            fields, lines = COMMANDS[options.command](options)
-        if options.json:
-            print(json.dumps(_json_ready(fields)))
-        else:
-            print("\n".join(_printable(line) for line in lines))
-        sys.stdout.flush()
+            fields, lines = getattr(_commands, options.command)(options)
+        output = [json.dumps(_json_ready(fields))] if options.json else map(_printable, lines)
+        print(*output, sep="\n", flush=True)
     except BrokenPipeError:  # As after `| head`. Python would complain again when it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_CLOSED_PIPE
@@ -49,8 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"bioinfo: {_printable(message(error))}", file=sys.stderr)
         return EXIT_BAD_INPUT
     except KeyboardInterrupt:
-        if sys.stderr.isatty():
-            print(file=sys.stderr)  # The terminal echoed ^C, so give the prompt a fresh line.
+        print(file=sys.stderr)  # A terminal echoes ^C, so give the prompt a fresh line.
         return EXIT_INTERRUPTED
     return 0
 
@@ -72,8 +68,6 @@ def _json_ready(value: Any) -> Any:
 
 def _printable(line: str) -> str:
     """Keep a name in the user's file from steering the terminal, or from failing to print."""
-    escaped = "".join(
-        character if character.isprintable() else repr(character).strip("'") for character in line
-    )
+    escaped = "".join(sign if sign.isprintable() else repr(sign).strip("'") for sign in line)
     encoding = sys.stdout.encoding or "utf-8"
     return escaped.encode(encoding, "backslashreplace").decode(encoding)

@@ -136,7 +136,7 @@ def test_scree_needs_no_labels_and_plots(run, tmp_path):
     fields = run("scree", tmp_path / "x.txt", "--plot", tmp_path / "plot.png", "--json")
     assert fields["eigenvalues"] == pytest.approx(scree(x))
     assert Image.open(tmp_path / "plot.png").width > 500
-    assert "must end in" in run("scree", tmp_path / "x.txt", "--plot", tmp_path / "x.txt", status=2)
+    assert "png" in run("scree", tmp_path / "x.txt", "--plot", tmp_path / "x.txt", status=2)
 
 
 def test_scores_say_their_direction(run, tmp_path):
@@ -188,7 +188,7 @@ def two_images(tmp_path):
 def test_progress_goes_to_a_terminal_and_is_wiped(terminal):
     status, out, err = terminal("measure", datasets.EXAMPLE, "--json")
     assert (status, json.loads(out)["people"]) == (0, 60)
-    assert "Finding the interval" in err
+    assert "Passing over the rows" in err
     assert left_on_screen(err) == ""
 
 
