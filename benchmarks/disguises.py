@@ -80,7 +80,7 @@ def is_missed(image, landmarks):
 
 def seen_in(name, photos, rows):
     """The disguised photographs' features, and which of their faces the detector misses."""
-    path = downloads.made_file(f"lfw/disguises/{name}, {len(rows)} photographs.npz")
+    path = downloads.locate(f"lfw/disguises/{name}, {len(rows)} photographs.npz")
     if not path.is_file():
         landmarks, content = photos.landmarks[rows], io.BytesIO()
         originals = (np.array(in_colour(photos.paths[row])) for row in rows)

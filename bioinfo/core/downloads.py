@@ -7,8 +7,7 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable
 from hashlib import sha256
 from http import HTTPStatus
 from importlib.resources import files
@@ -37,7 +36,8 @@ RETRY = Retry(
     status_forcelist=[429, 500, 502, 503, 504],  # Too many requests, and faults that may pass.
     raise_on_status=False,  # Hand back the last answer, so that the error can give its status.
 )
-BODY_ATTEMPTS = 3  # RETRY ends with the headers, so it misses a body that stalls or is cut off.
+
+Contents = Iterable[tuple[str, bytes]]  # Each file's path in its set, and what it holds.
 
 
 class Source(NamedTuple):
@@ -91,7 +91,7 @@ SOURCES = {
 
 
 def checksums(name: str) -> dict[str, str]:
-    """List the files of a data set.
+    """Give the checksums of a data set.
 
     Parameters
     ----------
@@ -114,16 +114,17 @@ def is_present(name: str) -> bool:
     Parameters
     ----------
     name : str
-        A key of `SOURCES`, or a name that `made_file` takes.
+        A key of `SOURCES`, or a file that is made from a set, as `locate` takes it.
 
     Returns
     -------
     bool
         Whether it can be read without the network.
     """
-    if name not in SOURCES:
-        return made_file(name).is_file()
-    return bool(_own_copy(name)) or not _missing_or_changed(_cache_folder(name), name)
+    place = locate(name)
+    if name in SOURCES and place == _in_cache(name):
+        return not _missing_or_changed(name, _on_disk(place, name))
+    return place.exists()
 
 
 def fetch(name: str) -> Path:
@@ -145,153 +146,135 @@ def fetch(name: str) -> Path:
         If a download fails, or a file is not the one that the book used. It is both an OSError and
         a ValueError. A copy in BIOINFO_DATA is never changed.
     """
-    folder = _own_copy(name) or _cache_folder(name)
-    if faulty := _missing_or_changed(folder, name):
-        if _own_copy(name):
+    folder = locate(name)
+    if faulty := _missing_or_changed(name, _on_disk(folder, name)):
+        if folder != _in_cache(name):
             raise DataError(
                 f"{folder / faulty[0]} is missing or is not the file that the book used.",
                 f"Restore it ({len(faulty)} in all), or unset BIOINFO_DATA and run `make data`.",
             )
-        _fill(folder, name, faulty)
+        _fill(folder, name)
     return folder
 
 
-def chosen_files(folder: Path, name: str) -> list[Path]:
-    """List the files of a data set that is chosen by a pattern.
+def files_of(folder: Path, name: str) -> dict[str, Path]:
+    """List the files of a data set.
 
     Parameters
     ----------
     folder : Path
-        The set's folder.
+        The set's folder. A tar archive's top folder may be within it, or be this folder itself.
     name : str
         A key of `SOURCES`.
 
     Returns
     -------
-    list of Path
-        In the same order on every system.
+    dict
+        Where each file is, by its path in the set, in the same order on every system.
     """
-    return sorted(_top(folder, name).glob(str(SOURCES[name].pattern)), key=Path.as_posix)
+    if pattern := SOURCES[name].pattern:
+        folder = folder if (folder / name).is_dir() else folder.parent
+        paths = [path.relative_to(folder).as_posix() for path in folder.glob(pattern)]
+    else:
+        paths = list(checksums(name))
+    return {path: folder / path for path in sorted(paths)}
 
 
-def made_file(name: str) -> Path:
-    """Find a file that the reader makes from a data set.
+def locate(name: str) -> Path:
+    """Say where a data set belongs, or a file that the reader makes from one.
 
     Parameters
     ----------
     name : str
-        The set and the file, as in "lfw/network.npy".
+        The set, as in "lfw", or the set and the file, as in "lfw/network.npy".
 
     Returns
     -------
     Path
-        The file in BIOINFO_DATA if there is one, and otherwise its place in the cache.
+        Its place in BIOINFO_DATA if it is there, and otherwise its place in the cache.
     """
-    data_set, _, path = name.partition("/")
-    own_copy = _own_copy(data_set)
-    return own_copy / path if own_copy and (own_copy / path).is_file() else _cache_folder(name)
+    if setting := os.environ.get("BIOINFO_DATA"):
+        root = Path(setting).expanduser()
+        if not root.is_dir():
+            raise DataError(f"BIOINFO_DATA, {setting!r}, is no folder.", "Give its full path.")
+        if (root / name).exists():
+            return root / name
+    return _in_cache(name)
 
 
-def _own_copy(name: str) -> Path | None:
-    """The set's folder within BIOINFO_DATA, if it has one."""
-    setting = os.environ.get("BIOINFO_DATA")
-    if not setting:
-        return None
-    root = Path(setting).expanduser()
-    if not root.is_dir():
-        raise DataError(f"BIOINFO_DATA is {setting!r}, which is no folder.", "Give its full path.")
-    return root / name if (root / name).is_dir() else None
+def _in_cache(name: str) -> Path:
+    return Path(user_cache_dir("biometric-information"), name)
 
 
-def _cache_folder(name: str) -> Path:
-    return Path(user_cache_dir("biometric-information")) / name
+def _on_disk(folder: Path, name: str) -> Contents:
+    return ((path, at.read_bytes()) for path, at in files_of(folder, name).items() if at.is_file())
 
 
-def _top(folder: Path, name: str) -> Path:
-    """Where a set's paths start. An archive's top folder may be within `folder`, or be `folder`."""
-    return folder.parent if SOURCES[name].pattern and not (folder / name).is_dir() else folder
+def _missing_or_changed(name: str, contents: Contents) -> list[str]:
+    """The entries of `checksums` that these files do not match."""
+    found = {path: sha256(content).hexdigest() for path, content in contents}
+    if pattern := SOURCES[name].pattern:  # Its digest is of the listing that `sha256sum` prints.
+        listing = "".join(f"{found[path]}  {path}\n" for path in sorted(found))
+        found = {pattern: sha256(listing.encode()).hexdigest()}
+    return [entry for entry, digest in checksums(name).items() if found.get(entry) != digest]
 
 
-def _missing_or_changed(folder: Path, name: str) -> list[str]:
-    """The entries of `checksums` that the files in `folder` do not match."""
-
-    def on_disk(entry: str) -> Iterator[tuple[str, bytes]]:
-        paths = chosen_files(folder, name) if SOURCES[name].pattern else [folder / entry]
-        return ((p.relative_to(top).as_posix(), p.read_bytes()) for p in paths if p.is_file())
-
-    digests, top = checksums(name), _top(folder, name)
-    return [entry for entry in digests if _digest(entry, on_disk(entry)) != digests[entry]]
-
-
-def _digest(entry: str, contents: Iterable[tuple[str, bytes]]) -> str:
-    """A file's own digest, or for a pattern that of its files' listing as `sha256sum` prints it."""
-    digests = {path: sha256(content).hexdigest() for path, content in contents}
-    listing = "".join(f"{digests[path]}  {path}\n" for path in sorted(digests))
-    return digests[entry] if list(digests) == [entry] else sha256(listing.encode()).hexdigest()
-
-
-def _fill(folder: Path, name: str, entries: list[str]) -> None:
-    """Download these entries of `checksums`, and write each only once it has been checked."""
-    source, digests = SOURCES[name], checksums(name)
+def _fill(folder: Path, name: str) -> None:
+    """Download a set, and write its files only once they have all been checked."""
+    source = SOURCES[name]
     way_out = (
         f"Run `make data SETS={name}` to try again. Or fetch the set in a browser, unpack it as a "
         f"folder {name!r}, and name that folder's parent in BIOINFO_DATA."
     )
     try:
+        contents = list(_downloaded(source, name))
         # An archive's own bytes may change from day to day, so only its files are checked.
-        for entry, contents in zip(entries, _downloaded(source, name, entries)):
-            if _digest(entry, contents.items()) != digests[entry]:
-                raise ValueError(f"{entry} is not what the book used, as its SHA-256 differs")
-            # A pattern's digest vouches for its paths too, so they are safe to write to.
-            for path, content in contents.items():
-                write_whole(folder / path, content)
-    except KeyError as absent:
-        raise DataError(f"{source.url} lacks the file {absent}.", way_out) from None
+        if faulty := _missing_or_changed(name, contents):
+            raise ValueError(f"{faulty[0]} is missing, or its SHA-256 differs from the book's")
+        for path, content in contents:  # The check vouches for the paths too, so they are safe.
+            write_whole(folder / path, content)
     except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error) as error:
         raise DataError(f"{source.url} is not a whole archive.", way_out) from error
     except (OSError, ValueError) as error:
         raise DataError(f"Could not get {name!r} from {source.url}: {error}.", way_out) from error
 
 
-def _downloaded(source: Source, name: str, entries: list[str]) -> Iterator[dict[str, bytes]]:
-    """For each entry in turn, what its files hold, by path."""
+def _downloaded(source: Source, name: str) -> Contents:
+    """The files of a set that its host has."""
     if source.pattern:
         with tarfile.open(fileobj=io.BytesIO(download(source.url, name))) as tar:
             chosen = (member for member in tar if PurePosixPath(member.name).match(source.pattern))
-            yield {m.name: file.read() for m in chosen if (file := tar.extractfile(m))}
+            yield from ((m.name, file.read()) for m in chosen if (file := tar.extractfile(m)))
     elif source.folder_in_archive:
+        wanted = {f"{source.folder_in_archive}/{path}": path for path in checksums(name)}
         with zipfile.ZipFile(io.BytesIO(download(source.url, name))) as archive:
-            # The top folder is named after the repository, which its owner may rename. No name in
-            # the archive is used as a path.
-            members = {member.partition("/")[2]: member for member in archive.namelist()}
-            for path in entries:
-                yield {path: archive.read(members[f"{source.folder_in_archive}/{path}"])}
+            for member in archive.namelist():
+                # The top folder is named after the repository, which its owner may rename.
+                if path := wanted.get(member.partition("/")[2]):
+                    yield path, archive.read(member)
     else:
-        for path in entries:
+        for path in checksums(name):
             content = download(source.url + quote(path) + ".bz2" * source.is_bzipped, name)
-            yield {path: bz2.decompress(content) if source.is_bzipped else content}
+            yield path, bz2.decompress(content) if source.is_bzipped else content
 
 
 def download(url: str, label: str) -> bytes:
     """Read the whole of an address, under a bar named `label`. A failure raises OSError."""
-    session = requests.Session()
+    session, body = requests.Session(), io.BytesIO()
     for scheme in "http://", "https://":
         session.mount(scheme, HTTPAdapter(max_retries=RETRY))
-    for _ in range(BODY_ATTEMPTS):
-        try:
-            response = session.get(url, stream=True, timeout=(CONNECT_SECONDS, TIMEOUT_SECONDS))
-        except requests.RequestException as error:
-            # requests wraps the cause in urllib3's "Max retries exceeded", which says nothing.
-            raise OSError(f"no answer ({getattr(error.args[0], 'reason', error)})") from error
-        if response.status_code != HTTPStatus.OK:  # figshare can answer 202, with an empty body.
-            raise OSError(
-                f"the host sent no file, only HTTP {response.status_code} {response.reason}"
-            )
-        body, length = io.BytesIO(), response.raw.length_remaining
+    try:
+        answer = session.get(url, stream=True, timeout=(CONNECT_SECONDS, TIMEOUT_SECONDS))
+        if answer.status_code != HTTPStatus.OK:  # figshare can answer 202, with an empty body.
+            raise OSError(f"the host sent no file, only HTTP {answer.status_code} {answer.reason}")
+        size = answer.raw.length_remaining
         # disable=None draws the bar only on a terminal, which keeps it out of stored notebooks.
-        bar = tqdm.wrapattr(body, "write", length, desc=label, leave=False, disable=None)
-        with session, bar as counted, suppress(requests.RequestException):
-            for chunk in response.iter_content(CHUNK_BYTES):
+        bar = tqdm.wrapattr(body, "write", size, desc=label, leave=False, disable=None)
+        with session, bar as counted:
+            for chunk in answer.iter_content(CHUNK_BYTES):
                 counted.write(chunk)
-            return body.getvalue()
-    raise OSError(f"the transfer broke off {BODY_ATTEMPTS} times")
+    except requests.RequestException as error:
+        # requests wraps the cause in urllib3's "Max retries exceeded", which says nothing.
+        cause = getattr(error.args[0], "reason", error)
+        raise OSError(f"no answer, or only part of one ({cause})") from error
+    return body.getvalue()

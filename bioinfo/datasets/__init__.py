@@ -71,7 +71,7 @@ def orl() -> Faces:
     >>> datasets.orl().images.shape
     (400, 112, 92)
     """
-    with (_DATA / "orl.npz").open("rb") as file, np.load(file) as stored:
+    with np.load(str(_DATA / "orl.npz")) as stored:
         return Faces(stored["images"], stored["person"])
 
 
@@ -104,10 +104,9 @@ def yale_b() -> Faces:
     Faces
         38 people under changing light: shape (2414, 192, 168).
     """
-    folder = downloads.fetch("yale_b")
-    paths = sorted(downloads.checksums("yale_b"))
-    images = np.array([read_image(folder / path) for path in paths])
-    person = np.array([Path(path).parts[0] for path in paths])  # Each has a subfolder.
+    paths = downloads.files_of(downloads.fetch("yale_b"), "yale_b").values()
+    images = np.array([read_image(path) for path in paths])
+    person = np.array([path.parent.name for path in paths])  # Each has a subfolder.
     return Faces(images, person)
 
 

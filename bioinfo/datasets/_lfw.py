@@ -72,13 +72,12 @@ class NewsPhotographs:
     @cached_property
     def aligned(self) -> Floats:
         """The faces with their eyes on the same two pixels: shape (samples, 100, 88)."""
-        images = list(self.images)
-        return align_by_eyes(images, self.eyes, shape=FACE_SHAPE, eye_distance=EYE_DISTANCE)
+        return align_by_eyes([*self.images], self.eyes, shape=FACE_SHAPE, eye_distance=EYE_DISTANCE)
 
     @cached_property
     def network(self) -> Array:
         """The features of dlib's face network, of shape (samples, 128). They must be made first."""
-        path = downloads.made_file(NETWORK)
+        path = downloads.locate(NETWORK)
         if not path.is_file():
             raise DataError(
                 "The network's features are face templates, so the project does not contain them.",
@@ -103,19 +102,19 @@ def lfw(people: int | None = None) -> NewsPhotographs:
     NewsPhotographs
         8,940 photographs of 5,749 people, of whom 1,680 have two or more.
     """
-    paths = downloads.chosen_files(downloads.fetch("lfw"), "lfw")
+    paths = tuple(downloads.files_of(downloads.fetch("lfw"), "lfw").values())
     person = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
     table = str(files("bioinfo.data") / "landmarks.csv")
     landmarks = np.loadtxt(table, int, delimiter=",", skiprows=1).reshape(-1, 5, 2)
     wanted = np.inf if people is None else whole_number(people, "people", 1)
     count = int(np.searchsorted(person, wanted))
-    return NewsPhotographs(person[:count], landmarks[:count], tuple(paths[:count]))
+    return NewsPhotographs(person[:count], landmarks[:count], paths[:count])
 
 
 @showing_progress()
 def make_network() -> Path:
     """Make the network's features unless they exist. They are templates, so they stay in the cache."""
-    path = downloads.made_file(NETWORK)
+    path = downloads.locate(NETWORK)
     if not path.is_file():
         photos, content = lfw(), io.BytesIO()
         # The stored landmarks give every photograph a row, whether or not its face can be detected.

@@ -109,18 +109,18 @@ def test_downloads_once(host, name, requests):
     assert downloads.is_present(name)
 
 
-@either_set
-def test_a_damaged_cache_is_mended(host, name):
+@pytest.mark.parametrize(("name", "requests"), [("loose", 2), ("packed", 1)])
+def test_a_damaged_cache_is_mended(host, name, requests):
     (downloads.fetch(name) / "one.txt").write_bytes(b"?")
     host.requests.clear()
     assert not downloads.is_present(name)
     assert files_in(downloads.fetch(name)) == FILES
-    assert len(host.requests) == 1
+    assert len(host.requests) == requests
 
 
 @either_set
 def test_a_wrong_checksum_is_refused(host, name, tmp_path):
-    host.files = {"one.txt": b"?", "toy.zip": zipped({**MEMBERS, "toy-abc/data/one.txt": b"?"})}
+    host.files |= {"one.txt": b"?", "toy.zip": zipped({**MEMBERS, "toy-abc/data/one.txt": b"?"})}
     with pytest.raises(ValueError, match=r"one\.txt.*SHA-256.*BIOINFO_DATA"):
         downloads.fetch(name)
     assert files_in(tmp_path) == {}
@@ -166,7 +166,7 @@ def test_the_top_folder_may_have_any_name(host):
     [
         (b"<html>Sign in</html>", "not a whole archive"),
         (zipped(MEMBERS)[:-30], "not a whole archive"),
-        (zipped({}), r"lacks the file 'data/one\.txt'"),
+        (zipped({}), r"one\.txt is missing"),
     ],
     ids=["a page", "short", "empty"],
 )
@@ -193,7 +193,7 @@ def test_pauses_grow_if_the_host_names_none(host):
 
 
 @either_set
-@pytest.mark.parametrize("fault", [429, 502, "silence", "stall", "cut"])
+@pytest.mark.parametrize("fault", [429, 502, "silence"])
 def test_a_passing_fault_is_survived(host, impatient, name, fault):
     host.faults = [fault]
     assert files_in(downloads.fetch(name)) == FILES
@@ -205,9 +205,9 @@ def test_a_passing_fault_is_survived(host, impatient, name, fault):
         (202, "the host sent no file, only HTTP 202", 1),
         (404, ".*HTTP 404 Not Found", 1),
         (429, ".*HTTP 429 Too Many Requests", ATTEMPTS),
-        ("silence", "no answer .*timed out", ATTEMPTS),
-        ("stall", "the transfer broke off", downloads.BODY_ATTEMPTS),
-        ("cut", "the transfer broke off", downloads.BODY_ATTEMPTS),
+        ("silence", "no answer.*timed out", ATTEMPTS),
+        ("stall", ".*only part of one.*timed out", 1),
+        ("cut", ".*only part of one", 1),
     ],
 )
 def test_a_lasting_fault_is_named(host, impatient, tmp_path, fault, message, requests):
