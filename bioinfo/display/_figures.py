@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 from IPython.display import display
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from bioinfo.display._fingerprint import fingerprint
@@ -48,7 +49,7 @@ def show(caption: str, alt: str) -> None:
     alt : str
         A description for readers who cannot see the figure.
     """
-    frame = _take_frame(FIGURE_DPI, "tight")
+    frame = _take_frame(FIGURE_DPI)
     forms = {"image/png": frame.png, "text/plain": frame.fingerprint}
     _show_with_caption(forms, caption, {"image/png": {"width": frame.page_width}, "alt": alt})
 
@@ -76,9 +77,7 @@ def slider(
     frames = []
     for value in values:
         draw(value)
-        frames.append(
-            _take_frame(SLIDER_DPI, label=label.format(value))
-        )  # Uncropped, so of one size.
+        frames.append(_take_frame(SLIDER_DPI, label.format(value)))
     text_form = "\n\n".join(f"Frame {frame.label!r}\n{frame.fingerprint}" for frame in frames)
     _show_with_caption({"text/html": _slider_html(frames, alt), "text/plain": text_form}, caption)
 
@@ -88,16 +87,18 @@ def _show_with_caption(forms: dict[str, Any], caption: str, metadata: Any = None
     show_markdown("**Figure.** " + " ".join(caption.split()))
 
 
-def _take_frame(dpi: int, crop: str | None = None, label: str = "") -> _Frame:
+def _take_frame(dpi: int, label: str = "") -> _Frame:
     """Close the current figure. Its picture has 256 colours, to keep the notebook small."""
-    figure, full_colour, png = plt.gcf(), io.BytesIO(), io.BytesIO()
+    figure, png = plt.gcf(), io.BytesIO()
+    plt.close(figure)
     # Before drawing, because the layout can move limits by amounts that depend on the fonts.
     text_form = fingerprint(figure)
-    figure.savefig(full_colour, dpi=dpi, bbox_inches=crop, format="tiff")  # It is quick to write.
-    picture = Image.open(full_colour).convert("RGB")
+    figure.set_dpi(dpi)
+    # `savefig` would draw it twice.
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    picture = Image.frombytes("RGBA", size, pixels).convert("RGB")
     picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(png, "png")
     titles = [ax.get_title(side) for ax in figure.axes for side in ("left", "center", "right")]
-    plt.close(figure)
     return _Frame(label, titles, png.getvalue(), round(picture.width * PAGE_DPI / dpi), text_form)
 
 

@@ -11,8 +11,8 @@ Each fact has a line, so that a diff shows what changed::
 
 Limits are given on the axis's scale, so on a logarithmic one they are exponents. Data is taken as a
 share of its axis, and summed up as count:size:tilt. The size is its root mean square, and the tilt a
-weighted mean of cubes, which changes with its order and signs. Only digits that another processor would reproduce are
-printed.
+weighted mean of cubes, which changes with its order and signs. Only digits that another processor
+would reproduce are printed.
 """
 
 import math
@@ -24,6 +24,7 @@ import numpy as np
 from matplotlib.axes._base import _AxesBase
 from matplotlib.axis import Axis
 from matplotlib.category import StrCategoryLocator
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import Collection, PathCollection
 from matplotlib.figure import FigureBase
 from matplotlib.legend import Legend
@@ -67,10 +68,10 @@ def _facts(artist: Any) -> Iterator[str]:
             yield f"legend {[text.get_text() for text in (artist.get_title(), *artist.texts)]}"
         case Axis():
             yield from _axis_facts(artist)
-        case _ if (
-            hasattr(artist, "cmap") and artist.get_array() is not None and artist.norm.scaled()
-        ):
-            shades, limits = _summary(artist.norm(artist.get_array())), _range(*artist.get_clim())
+        case ScalarMappable() if (
+            values := artist.get_array()
+        ) is not None and artist.norm.scaled():
+            shades, limits = _summary(artist.norm(values)), _range(*artist.get_clim())
             yield f"colours: {shades}, {artist.cmap.name}, {limits}"
 
 
@@ -79,9 +80,8 @@ def _axis_facts(axis: Any) -> Iterator[str]:
     yield f"{axis.axis_name} {axis.get_label_text()!r}: {axis.get_scale()}, {limits}"
     for ticker in axis.major, axis.minor:
         # Only those that the author set. Automatic ones vary with the layout, and so with the fonts.
-        if isinstance(ticker.locator, FixedLocator | StrCategoryLocator) and len(
-            at := ticker.locator()
-        ):
+        is_set = isinstance(ticker.locator, FixedLocator | StrCategoryLocator)
+        if is_set and len(at := ticker.locator()):
             yield f"ticks {ticker.formatter.format_ticks(at)} at {_summary(at)}"
 
 
@@ -107,10 +107,8 @@ def _summary(values: Any) -> str:
     """A series as count:size:tilt."""
     series = np.ma.masked_invalid(values).compressed()
     count = len(series) or 1
-    size, tilt = (
-        np.sqrt(series @ series / count),
-        series**3 @ np.linspace(0.1, 1, len(series)) / count,
-    )
+    size = np.sqrt(series @ series / count)
+    tilt = series**3 @ np.linspace(0.1, 1, len(series)) / count
     return f"{len(series)}:{_rounded(size)}:{_rounded(tilt)}"
 
 

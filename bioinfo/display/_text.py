@@ -1,6 +1,5 @@
 """Sentences, source code and tables, all shown as Markdown, and what is stored with them."""
 
-import ast
 import inspect
 import json
 import re
@@ -17,7 +16,9 @@ from bioinfo.core._messages import DataError
 
 ZERO_WIDTH_SPACE = "\u200b"
 ALIGN_LEFT, ALIGN_RIGHT = ":--", "--:"  # In the rule under a Markdown table's heading.
+# A number, or text such as "87% (86 to 89)" that stands for one.
 FIGURE = re.compile(r"(?:[-+−±×→∞%.,() \d⁰¹²³⁴-⁹]|to|nan)*")
+DOCSTRING = re.compile(r'(?<=:\n) +r?""".*?"""\n', re.DOTALL)
 
 
 def say(text: str) -> None:
@@ -51,8 +52,7 @@ def literal(text: Any) -> str:
     """
     one_line = " ".join(str(text).split())
     # Only a run of backticks as long as the fence could end the span.
-    longest_run = max((len(run) for run in re.findall("`+", one_line)), default=0)
-    fence = "`" * (longest_run + 1)
+    fence = max(re.findall("`*", one_line)) + "`"
     return f"{fence} {one_line} {fence}"
 
 
@@ -64,8 +64,8 @@ def source(*functions: Callable[..., Any]) -> None:
     *functions : callable
         The functions, in the order in which to show them.
     """
-    code = "\n\n\n".join(_code_without_docstring(function) for function in functions)
-    show_markdown(f"```python\n{code}\n```")
+    code = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
+    show_markdown(f"```python\n{DOCSTRING.sub('', code)}```")
 
 
 def table(rows: Any, digits: int = 1, **metadata: Any) -> None:
@@ -83,10 +83,8 @@ def table(rows: Any, digits: int = 1, **metadata: Any) -> None:
     frame = pd.DataFrame(rows)
     if any(frame.index.names):
         frame = frame.reset_index()
-    rule = [ALIGN_RIGHT if _holds_figures(column) else ALIGN_LEFT for _, column in frame.items()]
-    rows_shown = [frame.columns, rule, *frame.itertuples(index=False)]
-    lines = (" | ".join(_table_cell(value, digits) for value in row) for row in rows_shown)
-    show_markdown("\n".join(f"| {line} |" for line in lines), **metadata)
+    columns = (_table_column(name, values, digits) for name, values in frame.items())
+    show_markdown("\n".join(f"| {' | '.join(row)} |" for row in zip(*columns)), **metadata)
 
 
 def show_markdown(text: str, **metadata: Any) -> None:
@@ -94,27 +92,17 @@ def show_markdown(text: str, **metadata: Any) -> None:
     display({"text/markdown": text}, metadata=metadata, raw=True)
 
 
-def _code_without_docstring(function: Callable[..., Any]) -> str:
-    code = textwrap.dedent(inspect.getsource(function))
-    lines = code.splitlines()
-    definition = ast.parse(code).body[0]
-    if isinstance(definition, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(definition):
-        docstring = definition.body[0]
-        del lines[docstring.lineno - 1 : docstring.end_lineno]
-    return "\n".join(lines)
-
-
-def _holds_figures(column: pd.Series) -> bool:
-    """Whether a column is of numbers, or of text such as "87% (86 to 89)" that stands for them."""
-    return column.dtype.kind in "iuf" or all(FIGURE.fullmatch(str(cell)) for cell in column)
+def _table_column(name: Any, values: pd.Series, digits: int) -> list[str]:
+    """A column's heading, the rule that aligns it, and its cells."""
+    heading, *cells = (_table_cell(value, digits) for value in (name, *values))
+    return [heading, ALIGN_RIGHT if all(map(FIGURE.fullmatch, cells)) else ALIGN_LEFT, *cells]
 
 
 def _table_cell(value: Any, digits: int) -> str:
     if isinstance(value, float | np.floating):
         return f"{value:z.{digits}f}".replace("inf", "∞").replace("nan", "")
     # A bar would end the cell, and a backslash just before it would undo the escape.
-    text = str(value).replace("\\|", f"\\{ZERO_WIDTH_SPACE}|")
-    return text.replace("|", "\\|")
+    return str(value).replace("\\|", f"\\{ZERO_WIDTH_SPACE}|").replace("|", "\\|")
 
 
 def stored(notebook: str | Path, key: str) -> dict[str, Any]:
@@ -136,12 +124,10 @@ def stored(notebook: str | Path, key: str) -> dict[str, Any]:
     name = Path(notebook).name
     remedy = "Run all its cells and save it, or get the book's copy back with `git restore`."
     cells = json.loads(Path(notebook).read_bytes())["cells"]
-    code = [
-        cell for cell in cells if cell["cell_type"] == "code" and "".join(cell["source"]).strip()
-    ]
+    code = [c for c in cells if c["cell_type"] == "code" and "".join(c["source"]).strip()]
     outputs = [(cell["id"], output) for cell in code for output in cell["outputs"]]
     counts = [0, *(cell["execution_count"] or 0 for cell in code)]
-    if min(np.diff(counts), default=1) < 1 or any("ename" in output for _, output in outputs):
+    if any(np.diff(counts) < 1) or any("ename" in output for _, output in outputs):
         raise DataError(f"This page reads {name}, whose last run failed or was partial.", remedy)
 
     class Results(dict[str, Any]):
