@@ -78,9 +78,8 @@ def _checked_mean(mean: ArrayLike, cov: ArrayLike, which: str) -> Floats:
             f"not {mu.shape} and {sigma.shape}."
         )
     for name, values in (("mean", mu), ("cov", sigma)):
-        if not np.isfinite(values).all():
-            place = np.argwhere(~np.isfinite(values))[0].tolist()
-            raise ValueError(f"{name}_{which}{place} is not a finite number.")
+        if places := np.argwhere(~np.isfinite(values)).tolist():
+            raise ValueError(f"{name}_{which}{places[0]} is not a finite number.")
     return mu
 
 

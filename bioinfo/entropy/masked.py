@@ -1,5 +1,6 @@
 """The estimator of Adler, Youmaran and Loyka: their equations (3) to (6)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,12 @@ from numpy.typing import ArrayLike
 
 from bioinfo.core._checks import as_matrix, whole_number
 from bioinfo.core._labels import Groups, as_groups
-from bioinfo.core._types import Floats, Ints
+from bioinfo.core._types import Floats
 from bioinfo.entropy.gaussian import HALF_LOG2_E
 from bioinfo.spectra.axes import centre, principal_axes
 
 MASK_FRACTION = 0.75  # The paper's choice of L, as a fraction of a person's samples.
 ROTATION_ERROR = 1e-13  # Of the data's whole spread: a few hundred roundings in double precision.
-LARGEST_EXPONENT = 1000  # Of a scale factor. A float overflows at 2**1024.
 
 
 def masked_bits(x: ArrayLike, person: Any, *, mask_size: int | None = None) -> Floats:
@@ -53,7 +53,7 @@ def masked_bits(x: ArrayLike, person: Any, *, mask_size: int | None = None) -> F
     >>> masked_bits([1.0, 2.0, 3.0, 7.0, 9.0, 11.0], list("aaabbb")).round(2)
     array([1.88, 1.01])
     """
-    masks = None if mask_size is None else np.array([whole_number(mask_size, "mask_size", 0)])
+    masks = None if mask_size is None else [whole_number(mask_size, "mask_size", 0)]
     return _bits(x, person, masks)[:, 0]
 
 
@@ -86,22 +86,22 @@ def mask_sweep(x: ArrayLike, person: Any, largest: int) -> Floats:
     >>> mask_sweep([[0, 1], [1, 3], [5, 2], [7, 1]], list("aabb"), 2)[:, 2]
     array([inf, inf])
     """
-    return _bits(x, person, np.arange(whole_number(largest, "largest", 0) + 1))
+    return _bits(x, person, range(whole_number(largest, "largest", 0) + 1))
 
 
-def _bits(x: ArrayLike, person: Any, masks: Ints | None) -> Floats:
+def _bits(x: ArrayLike, person: Any, masks: Sequence[int] | None) -> Floats:
     """Bits by person and mask size. With no `masks`, each person gets the paper's one size."""
     matrix = as_matrix(x)
     people = _checked_people(person, len(matrix.values))
     y, noise = _whiten_population(centre(matrix.values), matrix.rounding)
 
-    bits = np.empty((len(people.counts), 1 if masks is None else len(masks)))
+    bits = np.empty((len(people.counts), len(masks) if masks else 1))
     by_person = np.argsort(people.index, kind="stable")
     for n_p in np.unique(people.counts):  # People with equal counts are handled as one stack.
         alike = people.counts == n_p
         stack = y[by_person[alike.repeat(people.counts)]].reshape(-1, n_p, y.shape[1])
-        wanted = [int(MASK_FRACTION * n_p)] if masks is None else masks
-        sizes = np.minimum(wanted, min(n_p, y.shape[1]))  # No larger mask makes a difference.
+        # No mask larger than the samples or the axes makes a difference.
+        sizes = np.minimum(masks or [int(MASK_FRACTION * n_p)], min(stack.shape[1:]))
         bits[alike] = _stack_bits(stack, sizes.max(), noise)[:, sizes]
     return bits
 
@@ -114,11 +114,8 @@ def _whiten_population(centred: Floats, rounding: Floats) -> tuple[Floats, Float
     rounding = np.where(centred.any(axis=0), rounding, 0)
     # Scaling by a power of two is exact, and keeps squares from overflowing.
     _, exponent = np.frexp(rounding.max())
-    scale = 2.0 ** min(-exponent, LARGEST_EXPONENT)
-    centred *= scale
-
-    s_q, axes = principal_axes(centred)
-    input_noise = np.sqrt((rounding * scale) ** 2 @ axes**2)
+    s_q, axes = principal_axes(np.ldexp(centred, -exponent, out=centred))
+    input_noise = np.sqrt(np.ldexp(rounding, -exponent) ** 2 @ axes**2)
     noise = input_noise + ROTATION_ERROR * np.sqrt(s_q.sum())
     varies = s_q > noise**2
     if not varies.any():
@@ -138,40 +135,29 @@ def _stack_bits(y: Floats, largest_mask: int, noise: Floats) -> Floats:
     variance = np.einsum("pij,pij->pj", y, y) / (n_p - 1)
     # trace(S_p + S_t - I) reads only the diagonal, which the mask never touches.
     trace = np.sum(variance + mean**2, axis=1) - axis_count
-    log_det = _masked_log_determinants(y, variance, largest_mask, noise)
-    return HALF_LOG2_E * (trace[:, None] - log_det)
 
-
-def _masked_log_determinants(
-    deviations: Floats, variance: Floats, largest_mask: int, noise: Floats
-) -> Floats:
-    """ln|S_p| for each person and each mask from 0 to `largest_mask`."""
-    people, n_p, _ = deviations.shape
-    # With no block, the determinant is the product of the variances.
+    # With no block, ln|S_p| is the sum of the variances' logarithms. Each axis that joins the block
+    # swaps its variance for its pivot.
     log_variance = np.log(np.maximum(variance, noise**2))
-    diagonal_only = np.where(variance > noise**2, log_variance, -np.inf).sum(axis=1)
-
-    # Each axis that joins the block swaps its variance for its pivot.
-    block = min(largest_mask, n_p - 1)
-    swaps = _log_pivots(deviations[:, :, :block], noise) - log_variance[:, :block]
-    change = np.full((people, largest_mask + 1), -np.inf)  # A block of N_p or more is singular.
-    change[:, 0] = 0
-    change[:, 1 : block + 1] = swaps.cumsum(axis=1)
-    return diagonal_only[:, None] + change
+    swaps = _log_pivots(y[:, :, :largest_mask], noise) - log_variance[:, :largest_mask]
+    log_det = np.c_[log_variance.sum(axis=1), swaps].cumsum(axis=1)
+    log_det[:, n_p:] = -np.inf  # A block of N_p or more is singular.
+    log_det[
+        np.any(variance <= noise**2, axis=1)
+    ] = -np.inf  # So is any S_p with a variance of zero.
+    return HALF_LOG2_E * (trace[:, None] - log_det)
 
 
 def _log_pivots(block: Floats, noise: Floats) -> Floats:
     """Logarithm of each axis's variance given those before it; -inf if it is rounding error."""
     _, n_p, size = block.shape
-    noise = noise[:size]
-    diagonal = np.arange(size)
     # The R of a QR is the covariance's Cholesky factor, got without squaring the condition number.
     root = np.linalg.qr(block, mode="r") / np.sqrt(n_p - 1)
-    singular = np.abs(root[:, diagonal, diagonal]) <= noise
-    pivot_roots = np.where(singular, 1, root[:, diagonal, diagonal])
-    root[:, diagonal, diagonal] = pivot_roots  # So that the factor has an inverse.
+    pivot_roots = np.einsum("pii->pi", root)  # A view of the diagonals.
+    singular = np.abs(pivot_roots) <= noise[:size]
+    pivot_roots[singular] = 1  # So that the factor has an inverse.
     # Column k of the inverse says how far noise in the axes so far can move pivot k.
-    relative_error = np.linalg.norm(noise[:, None] * np.linalg.inv(root), axis=1)
+    relative_error = np.linalg.norm(noise[:size, None] * np.linalg.inv(root), axis=1)
     return np.where(singular | (relative_error >= 1), -np.inf, np.log(pivot_roots**2))
 
 
@@ -181,11 +167,9 @@ def _checked_people(person: Any, rows: int) -> Groups:
         raise ValueError(
             f"Every row belongs to person {people.labels[0]!r}. A population needs at least two."
         )
-    single = np.flatnonzero(people.counts < 2)
-    if single.size:
-        others = f" So do {single.size - 1} others." if single.size > 1 else ""
+    if singles := np.sum(people.counts < 2):
         raise ValueError(
-            f"Person {people.labels[single[0]]!r} has only one sample, so their covariance cannot "
-            f"be estimated.{others} Add samples, or leave such people out."
+            f"Person {people.labels[people.counts.argmin()]!r} has only one sample, so their "
+            f"covariance cannot be estimated. Add samples, or leave out such people ({singles} in all)."
         )
     return people
