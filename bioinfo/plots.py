@@ -5,13 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import matplotlib.pyplot as plt
+import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from bioinfo.core._checks import log_spaced
 
+STYLE = Path(__file__).with_name("book.mplstyle")
 _IMAGE_MARGIN = 1  # Blank pixels on either side of an image, to part it from its neighbours.
 _CONTOUR_SDS = 2  # An ellipse this many standard deviations out holds 86% of a Gaussian.
 _CONTOUR_POINTS = 200  # Enough that no corners show.
@@ -19,7 +20,7 @@ _PAPER_SLOPE = -1  # The slope that Hendrikse et al. find in the scree plots of 
 # A line to infinity is not drawn. One to this many times the axes' height leaves them steeply.
 _INFINITE_HEIGHT = 3
 _POINTS = 30  # In each part of an identification curve: enough that no corners show.
-_FALSE_ALARMS = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001
+_FALSE_ALARMS = 0.5, 0.1, 0.01, 0.001  # Few, as each needs a search for its threshold.
 _BAND_OPACITY = 0.15  # Faint enough that several bands can overlap.
 
 
@@ -28,7 +29,7 @@ def use_style() -> None:
 
     Every chapter calls it first.
     """
-    plt.style.use(Path(__file__).with_name("book.mplstyle"))
+    matplotlib.style.use(STYLE)
 
 
 def images(ax: Axes, stack: ArrayLike, labels: Sequence[str] = (), **style: Any) -> Axes:
@@ -111,7 +112,7 @@ def scree(ax: Axes, eigenvalues: ArrayLike, **style: Any) -> Axes:
         The same axes.
     """
     places = np.flatnonzero(np.greater(eigenvalues, 0))
-    ax.loglog(places + 1, np.take(eigenvalues, places), **style)
+    ax.loglog(places + 1, np.asarray(eigenvalues)[places], **style)
     ax.set(xlabel="Rank $k$", ylabel="Eigenvalue")
     return ax
 
@@ -330,12 +331,14 @@ def identification(
     counted = min(result.people, largest)
     sizes = log_spaced(1 + errors, counted, _POINTS) + log_spaced(counted, largest, _POINTS)[1:]
     rates = 100 * np.array([(result.rate(n), *result.interval(n)) for n in sizes])
-    _counted_and_forecast(
-        ax, sizes, 100 - rates if errors else rates, sizes.index(counted) + 1, style
-    )
-    ax.set(xlabel="People in the gallery", ylabel="Identification rate (%)", ylim=(0, 102))
+    shown = 100 - rates if errors else rates
+    _counted_and_forecast(ax, sizes, shown, sizes.index(counted) + 1, style)
+    ax.set_xlabel("People in the gallery")
     ax.xaxis.set_major_formatter("{x:,.0f}")
-    return _as_errors(ax, "Owner not first (%)") if errors else ax
+    if errors:
+        return _as_errors(ax, "Wrong person named (%)")
+    ax.set(ylabel="Identification rate (%)", ylim=(0, 102))
+    return ax
 
 
 def open_set(ax: Axes, result: Any, *, n: int | None = None, **style: Any) -> Axes:
@@ -386,7 +389,6 @@ def _counted_and_forecast(ax: Axes, x: Any, rates: Any, count: int, style: Any) 
 
 def _as_errors(ax: Axes, label: str) -> Axes:
     lowest = min((y for line in ax.lines for y in np.ravel(line.get_ydata()) if y > 0), default=1)
-    ax.set(ylim=(np.clip(lowest / 2, 0.01, 10), 105), ylabel=label)
-    ax.set_yscale("log", nonpositive="mask")
+    ax.set(ylim=(np.clip(lowest / 2, 0.01, 10), 105), ylabel=label, yscale="log")
     ax.yaxis.set(major_formatter="{x:g}", minor_formatter="")
     return ax

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
@@ -33,8 +34,9 @@ def test_the_ellipse_is_two_standard_deviations_out(ax):
     assert_allclose(np.sum(offsets @ np.linalg.inv(cov) * offsets, axis=1), 2**2)
 
 
-def test_a_scree_plot_counts_from_one_and_leaves_out_zeros(ax):
-    plots.scree(ax, [4, 2, 0])
+@pytest.mark.parametrize("container", [list, pd.Series])
+def test_a_scree_plot_counts_from_one_and_leaves_out_zeros(ax, container):
+    plots.scree(ax, container([4, 2, 0]))
     assert ax.lines[0].get_xydata().tolist() == [[1, 4], [2, 2]]
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
 

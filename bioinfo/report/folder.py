@@ -10,15 +10,16 @@ import os
 import re
 import tempfile
 import warnings
+import zlib
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.layout_engine import TightLayoutEngine
 
 from bioinfo import plots
 from bioinfo.core._disk import write_whole
@@ -30,7 +31,13 @@ FILES = ["methods.txt", "captions.txt", "suspects.csv"]
 FILES += [f"{name}.{suffix}" for name in SECTIONS for suffix in ("csv", "pdf", "png")]
 MANIFEST, HEADING = "report.sha256", b"# What bioinfo wrote here, and may replace.\n"
 PRINT_DPI = 300  # What journals ask of a picture.
-TRUETYPE = 42  # Matplotlib's code for the kind of font that publishers accept in a PDF.
+QUICK_PNG = {"compress_type": zlib.Z_RLE}  # For flat colours, it is also the smaller.
+PRINT_STYLE = {
+    "pdf.fonttype": 42,  # TrueType, which publishers accept.
+    "font.family": ["STIXGeneral", "DejaVu Sans"],  # The second takes four times as long to embed.
+    "axes.titley": 1,  # To look for a free place would measure every tick again.
+    "figure.constrained_layout.use": False,  # It would be done afresh at each save.
+}
 FORMULA_STARTS = tuple("=+-@＝＋－＠")  # A spreadsheet would run a cell that begins so.
 
 
@@ -96,17 +103,15 @@ def table_file(table: pd.DataFrame) -> bytes:
 
 
 def section_files(name: str, section: Section) -> dict[str, bytes]:
-    """A section's table, and its figure in the book's style as PDF and PNG, under their names."""
+    """A section's table, and its figure as PDF and PNG, under their names."""
     pdf, png = io.BytesIO(), io.BytesIO()
-    with matplotlib.rc_context({"pdf.fonttype": TRUETYPE}), warnings.catch_warnings():
+    with matplotlib.style.context([plots.STYLE, PRINT_STYLE]), warnings.catch_warnings():
         # A letter that the font lacks is drawn as a box, and the table has the name in full.
         warnings.filterwarnings("ignore", "Glyph .* missing from", UserWarning)
-        plots.use_style()
-        matplotlib.rcParams["figure.constrained_layout.use"] = False
         figure = section.draw(Figure())
-        ConstrainedLayoutEngine().execute(figure)  # Once, where each save would do it afresh.
+        TightLayoutEngine(pad=0.5).execute(figure)
         figure.savefig(pdf, format="pdf")
-        figure.savefig(png, format="png", dpi=PRINT_DPI, pil_kwargs={"compress_level": 3})
+        figure.savefig(png, format="png", dpi=PRINT_DPI, pil_kwargs=QUICK_PNG)
     forms = {"csv": table_file(section.table), "pdf": pdf.getvalue(), "png": png.getvalue()}
     return {f"{name}.{suffix}": content for suffix, content in forms.items()}
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 import bioinfo.report.report
 from bioinfo import Samples, calibrated_bits, datasets, dct_features, measure, scree, synthetic
@@ -66,6 +67,15 @@ def saved(report, tmp_path_factory):
 
 def test_the_files_that_are_guarded_are_those_written(saved):
     assert {path.name for path in saved.iterdir()} == {*FILES, MANIFEST}
+
+
+@pytest.mark.parametrize("name", SECTIONS)
+def test_figures_are_fit_for_print(saved, name):
+    pdf = (saved / f"{name}.pdf").read_bytes()
+    assert b"/FontFile2" in pdf  # A TrueType font.
+    assert b"/Subtype /Image" not in pdf
+    with Image.open(saved / f"{name}.png") as png:
+        assert png.info["dpi"] == pytest.approx((300, 300), abs=0.01)
 
 
 def test_a_refusal_writes_nothing(report, tmp_path):
@@ -200,6 +210,8 @@ def test_both_attackers_are_reported(measured):
     assert report.identification.table["informed rate"].iloc[0] == informed.rate(2)
     assert report.distinctiveness.table["informed rate"].mean() == pytest.approx(informed.rate(15))
     assert "negative" in report.methods
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        pixels(report.identification)
 
 
 def test_images_are_seen_by_their_frequencies():
