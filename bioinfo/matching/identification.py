@@ -142,7 +142,8 @@ class Identification(Account):
         OpenSet
             The misses, their interval, the threshold, and each group's errors.
         """
-        return self._searches.open_set(self._checked(n), fpir)
+        key, found = (self._checked(n), fpir), self._searches.found
+        return found.get(key) or found.setdefault(key, self._searches.open_set(*key))
 
     def person_rates(self, n: int) -> dict[Any, float]:
         """Give `rate` for each person who had a probe.

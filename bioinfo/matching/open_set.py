@@ -20,7 +20,7 @@ from bioinfo.matching.forecast import Tail, threshold_error
 USUAL_FPIR = 0.01  # A forecast goes as deep as this rate lies in the largest gallery.
 FEWEST_ALARMS = 3  # People's worth, in the gallery at hand. Fewer cannot place a threshold.
 LOG_FACTORS = np.linspace(-8, 8, 161)  # By which the tail may be scaled to meet the count.
-STEPS = 2**32  # Among which a threshold is sought, by halving.
+STEPS = 2**26  # Among which a threshold is sought, by halving.
 
 
 class GroupErrors(NamedTuple):
@@ -85,6 +85,8 @@ class Searches:
     groups: Any = None
     """The group of each row that may be a probe."""
     as_given: Callable[[float], float] | None = None
+    found: dict[tuple[int, float], OpenSet] = field(default_factory=dict)
+    """Answers so far, since an account, its JSON and a report all ask for the same."""
 
     def least_counted(self, n: int) -> float:
         """The lowest rate of false alarms among `n` that so many searches can show."""
