@@ -56,7 +56,7 @@ def is_unnamed(name: str) -> bool:
     return name.startswith("Unnamed: ")
 
 
-def matching_columns(names: list[str], wanted: str | int) -> list[int]:
+def matching_columns(names: Sequence[str], wanted: str | int) -> list[int]:
     """The columns that a name, a pattern such as "snp*" or a position from 0 stands for."""
     for form in () if isinstance(wanted, int) else (str, plain):
         if found := [j for j, name in enumerate(names) if form(name) == form(wanted)]:
@@ -73,10 +73,10 @@ def find_columns(names: list[str], wanted: str | int, where: Any) -> list[int]:
     raise ValueError(f"{where} has no column {wanted!r}. It has {listed(names) or 'none'}.")
 
 
-def all_matching(names: list[str], wanted: Iterable[str | int]) -> set[int]:
+def all_matching(names: Sequence[str], wanted: Iterable[str | int]) -> set[int]:
     """The columns that any of several names stands for."""
-    wanted, places = set(wanted), range(len(names))
-    exact = {j for j in places if names[j] in wanted}  # They may be thousands.
+    wanted = set(wanted)
+    exact = {j for j, name in enumerate(names) if name in wanted}  # They may be thousands.
     return exact | {j for each in wanted - set(names) for j in matching_columns(names, each)}
 
 

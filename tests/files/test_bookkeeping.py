@@ -167,3 +167,8 @@ def test_every_option_that_a_refusal_offers_works(tmp_path, capsys, frame):
 def test_many_facts_about_a_person_are_no_panel_of_features():
     with pytest.raises(ValueError, match=r"--ignore q0 .* q9\."):
         read_samples(FRAME.join(pd.DataFrame(MEANS[:, :10]).add_prefix("q")))
+
+
+def test_a_peak_that_only_people_with_one_sample_have_is_kept():
+    frame = FRAME.assign(peak=np.where(PERSON < 3, X[:, 5], 0))
+    assert "peak" in read_samples(frame[(PERSON >= 3) | (ROW % 6 == 0)]).columns
