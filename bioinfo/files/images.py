@@ -2,7 +2,6 @@
 
 import os
 import re
-import string
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -20,6 +19,7 @@ from bioinfo.files._names import SESSION, is_headed
 SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 CHANNELS = (), (1,), (3,), (4,)  # What may follow an image's height and width.
 HIDDEN = re.compile(r"(^|/)(\.|__MACOSX)")
+SESSION_FOLDER = re.compile(rf"{SESSION.pattern}\d*")
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,7 @@ def read_image(path: Path) -> Array:
     upright = _upright(path, MOST_PIXELS)
     if upright.mode[0] not in "IF":
         return np.asarray(upright.convert("L"))
-    pixels = np.asarray(upright, np.float32)
-    return pixels if upright.mode == "F" else pixels / np.float32(257)
+    return np.asarray(upright, np.float32) / (1 if upright.mode == "F" else 257)
 
 
 def in_colour(image: Any) -> Image.Image:
@@ -156,12 +155,9 @@ def stacked(root: Path, names: Sequence[str], read: Callable[[Path], Array]) -> 
 def labels_in(names: Sequence[str]) -> tuple[Any, Any]:
     """The person and the session of each path, or None where the folders do not give them."""
     folders = [name.split("/")[:-1] for name in names]
-    person, *levels = [list(level) for level in zip_longest(*folders, fillvalue=".")] or [[]]
-    named = [
-        level
-        for level in levels
-        if all(is_headed(SESSION, name.rstrip(string.digits)) for name in set(level))
-    ]
+    levels: list[Any] = [*map(np.array, zip_longest(*folders, fillvalue="."))]
+    person, *below = levels or [None]
+    named = [level for level in below if all(is_headed(SESSION_FOLDER, n) for n in set(level))]
     # A folder that everyone has, and nothing beside it, is packaging: "images", say.
-    sessions = named or [level for level in levels if len(set(level)) > 1]
-    return np.array(person) if person else None, np.array(sessions[0]) if sessions else None
+    sessions = named or [level for level in below if len(set(level)) > 1]
+    return person, sessions[0] if sessions else None

@@ -18,15 +18,13 @@ from bioinfo.core._messages import optional, with_progress
 from bioinfo.core.samples import Samples
 from bioinfo.files.images import in_colour
 
-Place = tuple[
-    tuple[int, int], list[list[int]]
-]  # A photograph's size, and a face's landmarks in it.
+# A photograph's size, and a face's landmarks in it.
+Place = tuple[tuple[int, int], list[list[int]]]
 
 # A photograph's longer side is brought within these: landmarks are whole pixels, and search is slow.
 LONGER_SIDES = 250, 1600
-SEARCH_SIDE = (
-    400  # The detector needs a face of 80 pixels, and a portrait's is larger at this size.
-)
+# The detector needs a face of 80 pixels, and a portrait's is larger at this size.
+SEARCH_SIDE = 400
 CHIP_SIDE, CHIP_PADDING = 150, 0.25  # The crop that the network was trained on.
 PROPORTION_TOLERANCE = 0.03  # Allows for a copy's sides having been rounded.
 
