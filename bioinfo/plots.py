@@ -20,7 +20,15 @@ _PAPER_SLOPE = -1  # The slope that Hendrikse et al. find in the scree plots of 
 # A line to infinity is not drawn. One to this many times the axes' height leaves them steeply.
 _INFINITE_HEIGHT = 3
 _POINTS = 30  # In each part of an identification curve: enough that no corners show.
-_FALSE_ALARMS = 0.5, 0.2, 0.1, 0.03, 0.01, 0.003, 0.001  # Few, as each needs a search for its threshold.
+_FALSE_ALARMS = (
+    0.5,
+    0.2,
+    0.1,
+    0.03,
+    0.01,
+    0.003,
+    0.001,
+)  # Few, as each needs a search for its threshold.
 _BAND_OPACITY = 0.15  # Faint enough that several bands can overlap.
 
 

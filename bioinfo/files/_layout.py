@@ -17,6 +17,7 @@ from bioinfo.files._names import SCORE, is_headed, names_labels
 is_number = re.compile(r"(?i)[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|true|false").fullmatch
 BLANK = re.compile(r"|[-?.]|#?n/?a|<na>|nan|null|none|missing", re.IGNORECASE)
 ERROR = re.compile(r"#\S+[!?]|#N/A")  # A spreadsheet's, such as #DIV/0!.
+COMMENT = re.compile(r"^#( .*)? [-+]?[\d.]+( .*)?$|^# (?!.*#)")
 DIGITS = re.compile("[01]{16,}")
 STRAY = "Look for a stray separator or quote in that row, such as a decimal comma."
 FIRST_LINES = 100  # They show the layout, and what each column holds.
@@ -72,7 +73,7 @@ def is_word(cell: str) -> bool:
 
 def is_data(row: Row, header: Row) -> bool:
     """Whether a row is not empty, a comment or the header again."""
-    if _is_empty(row) or (row[0].startswith("#") and not _numbers(row[1:])):
+    if _is_empty(row) or row[0] == "#" or (row[0].startswith("#") and not _numbers(row[1:])):
         return False
     return _folded(row) != _folded(header)
 
@@ -99,8 +100,8 @@ def _value(cell: str, otherwise: str | float = np.nan) -> str | float:
 
 def _split(lines: list[str], separator: str) -> list[Row]:
     if separator == " ":
-        lines = [line.expandtabs().strip() for line in lines]
-        lines = [line.removeprefix("# ") if line.count("#") == 1 else line for line in lines]
+        # NumPy writes its header as a comment. One with a number in it is no more than a comment.
+        lines = [COMMENT.sub("", line.expandtabs().strip()) for line in lines]
     with suppress(csv.Error):  # With the wrong separator, a wide row is one overlong cell.
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         return [[] if _is_empty(cells := [*map(str.strip, row)]) else cells for row in rows]

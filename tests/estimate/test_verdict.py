@@ -1,6 +1,5 @@
 """Each row of the verdict's table, by a case that only that row decides."""
 
-
 import pytest
 
 from bioinfo.estimate.model_check import ErrorPoint, Evidence, verdict

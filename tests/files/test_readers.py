@@ -43,6 +43,10 @@ FORMS = {
     "tabs and decimal commas": csv(sep="\t", decimal=","),
     "quoted decimal commas": csv(decimal=","),
     "spaces": CLEAN.replace(",", "   "),
+    "spaces, and comments with numbers": lines(
+        "# 0.5 1 2 3", *ROWS[:9], "# 1 2 3 4.5", *ROWS[9:]
+    ).replace(",", " "),
+    "spaces, and a long comment of numbers": lines("# 7 0.5 1 2 3", *ROWS).replace(",", " "),
     "padded cells": CLEAN.replace(",", " , "),
     "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "loud header": lines(" PERSON ,A, b ,C,D", *ROWS),
