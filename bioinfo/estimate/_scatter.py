@@ -36,6 +36,7 @@ MOST_STEADY_LEVELS = 4  # In a code, some digits never change within a person ju
 ROUNDING = 1e-12  # A smaller share of a value, or of a variance, is rounding error.
 CLEARLY_INDEPENDENT = 100  # A column's spread, over what the earlier ones leave of it.
 CLEARLY_DIFFERENT = 1e-6  # A share of a variance that rounding error cannot explain.
+NUDGE = 1e-3  # Far above rounding error, and too small to change a rank.
 ALMOST_ONE = 1 - 1e-12  # A row with a direction to itself is far away, but not infinitely.
 
 
@@ -222,5 +223,8 @@ def _independent_columns(within: Floats, means: Floats, varies: Bools) -> Ints:
 def _pivots(scatter: Floats, is_used: Bools, tolerance: float) -> Ints:
     """As many columns as possible, of which each has this share of its variance to itself."""
     scale = np.where(is_used, np.diag(scatter), np.inf) ** -0.5
-    _, pivots, rank, _ = lapack.dpstrf(scatter * scale * scale[:, None], tol=tolerance)
+    correlation = scatter * scale * scale[:, None]
+    # All tie for the first place. The most correlated takes it, or rounding error would choose.
+    nudge = 1 + NUDGE * np.mean(correlation**2, axis=0)
+    _, pivots, rank, _ = lapack.dpstrf(correlation * nudge * nudge[:, None], tol=tolerance)
     return np.sort(pivots[:rank] - 1)

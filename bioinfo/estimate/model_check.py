@@ -29,7 +29,7 @@ FEWEST_FALSE_MATCHES = 20  # Pairs of people. Fewer cannot fix a threshold.
 MOST_TWINS = 2  # Their mean then adds a fifth to the standard error of the comparison.
 TWINS_BUDGET = 100_000  # Numbers in all twins, if there are several. Large data needs only one.
 FARTHEST_SCORE = 4  # Standard deviations. A few gross rows must not decide the spread.
-MOST_DISTANCES = 100_000  # More would not change the spread's second digit.
+MOST_DISTANCES = 20_000  # They give the spread to a hundredth.
 
 
 class ErrorPoint(NamedTuple):

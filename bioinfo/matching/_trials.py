@@ -11,7 +11,7 @@ BEST_RIVALS = 41  # Their 40 gaps are all that the forecast reads.
 STRANGERS = 32  # Rivals taken at even steps through the gallery, as a fair sample of impostors.
 GROUP_SIZE = 16  # Columns whose maximum stands for them all, in the search for the best rivals.
 SCORES_PER_BLOCK = 2**21  # Enough for BLAS to run at full speed, and few enough for the cache.
-FEWEST_PROBES_PER_BLOCK = 128  # With fewer, BLAS spends its time reading the gallery.
+FEWEST_PROBES_PER_BLOCK = 256  # With fewer, BLAS spends its time reading the gallery.
 
 
 class Trials(NamedTuple):

@@ -190,3 +190,12 @@ def test_chance_ties_survive_a_derived_column():
 def test_rows_of_zeros_in_sparse_data_are_no_copies():
     x, person = synthetic.gaussian_people([3.0] * 20, [6] * 100)
     assert "exact copies" not in str(identify(np.maximum(x - 4, 0), person))
+
+
+def test_which_of_many_nearly_redundant_columns_are_dropped_is_not_left_to_rounding(rng):
+    x, person = synthetic.gaussian_people([1.0] * 40, [3] * 200)
+    x = x * np.geomspace(1, 1e-7, 40) @ rng.standard_normal((40, 40))
+    result = measure(x, person)
+    assert result.features < 35
+    for same in 3 * x, x[:, ::-1], x * rng.uniform(1, 9, 40):
+        assert calibrated_bits(same, person) == pytest.approx(result.bits, abs=1e-3)
