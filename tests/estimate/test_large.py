@@ -13,12 +13,20 @@ from bioinfo import calibrated_bits, measure, read_samples, synthetic
 from bioinfo.core import _labelled, _rows
 
 
+@pytest.fixture(scope="module")
+def in_memory():
+    x, person = synthetic.population(synthetic.spectra(100)["power"], [4000] * 20)
+    return x, person, measure(x, person)
+
+
 @pytest.mark.parametrize("name", ["x.npy", "x.h5"])
 @pytest.mark.parametrize(("dtype", "offset"), [("f4", 0), ("f8", 1e8)])
-def test_files_are_read_in_blocks_with_no_loss(tmp_path, monkeypatch, name, dtype, offset):
-    x, person = synthetic.population(synthetic.spectra(100)["power"], [4000] * 20)
+def test_files_are_read_in_blocks_with_no_loss(
+    tmp_path, monkeypatch, in_memory, name, dtype, offset
+):
+    x, person, expected = in_memory
     order = np.random.default_rng(0).permutation(len(x))
-    expected, stored = measure(x, person), (x[order] + offset).astype(dtype)
+    stored = (x[order] + offset).astype(dtype)
     np.save(tmp_path / "x.npy", stored)
     np.save(tmp_path / "labels.npy", person[order])
     with h5py.File(tmp_path / "x.h5", "w") as file:
