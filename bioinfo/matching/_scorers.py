@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial, reduce
-from itertools import product
 from operator import add
 from typing import Any, NamedTuple
 
@@ -85,28 +84,26 @@ class Scorer(NamedTuple):
     def trials(self, templates: Array, probes: Array, rounds: Rounds) -> Iterator[Trials]:
         """Score the rounds in blocks. Their places refer to the rows of `templates` and `probes`."""
         part = rounds.third % self.parts
-        present = np.unique(part).tolist()
 
         @cache
         def gallery(number: int, other: int, trainer: int) -> Array:
             samples = templates[rounds.templates[number, part == other].T]
             return self.product(trainer).of_templates(reduce(add, samples) / len(samples)).T
 
-        for own in present:
-            chosen = np.flatnonzero(part[rounds.owner] == own)
-            trainers = {other: _trainer(own, other, present) for other in present}
-            for block in with_progress(in_blocks(chosen, len(part)), "Scoring probes"):
-                distinct, back = np.unique(rounds.probes[block], return_inverse=True)
-                sides = {
-                    t: self.product(t).of_probes(probes[distinct])[back]
-                    for t in {*trainers.values()}
-                }
-                scores = np.empty((len(block), len(part)), templates.dtype)
-                for (number, rows), (other, columns) in product(
-                    _runs(rounds.number[block]), _runs(part)
-                ):
-                    t = trainers[other]
-                    np.matmul(sides[t][rows], gallery(number, other, t), out=scores[rows, columns])
+        def scores_of(block: Ints, trainers: dict[int, int]) -> Array:
+            distinct, back = np.unique(rounds.probes[block], return_inverse=True)
+            side = cache(lambda trainer: self.product(trainer).of_probes(probes[distinct])[back])
+            scores = np.empty((len(block), len(part)), templates.dtype)
+            for number, rows in _runs(rounds.number[block]):
+                for other, columns in _runs(part):
+                    factors = side(trainers[other])[rows], gallery(number, other, trainers[other])
+                    np.matmul(*factors, out=scores[rows, columns])
+            return scores
+
+        for own, _ in _runs(part):
+            blocks = in_blocks(np.flatnonzero(part[rounds.owner] == own), len(part))
+            for block in with_progress(blocks, "Scoring probes"):
+                scores = scores_of(block, _trainers(own, part[-1] + 1))
                 yield trials_of(scores, rounds.owner[block], rounds.probes[block])
 
 
@@ -116,11 +113,12 @@ def _runs(rising: Ints) -> list[tuple[int, slice]]:
     return [(each, slice(*edges[each : each + 2])) for each in range(rising[0], rising[-1] + 1)]
 
 
-def _trainer(own: int, other: int, present: list[int]) -> int:
-    """A third of the people that holds neither of two others: one that is not `present`, if any."""
-    return max(
-        {*range(THIRDS)} - {*present}, default=(own + 1 + ((own + 1) % THIRDS == other)) % THIRDS
-    )
+def _trainers(own: int, thirds: int) -> dict[int, int]:
+    """For each of so many `thirds` in a gallery, a third that is neither it nor the probes' `own`."""
+    if thirds < THIRDS:
+        return dict.fromkeys(range(thirds), THIRDS - 1)
+    second, last = (own + 1) % THIRDS, (own + 2) % THIRDS
+    return {own: second, second: last, last: second}
 
 
 def scorer_of(matcher: str, rows: Standardised, protocol: Protocol) -> Scorer:
@@ -132,6 +130,8 @@ def scorer_of(matcher: str, rows: Standardised, protocol: Protocol) -> Scorer:
     def trained(third: int) -> Product:
         most = MOST_TRAINING_ROWS if len(weights) <= MOST_AXES else MOST_AXES
         places = _rows_of(third, rows, protocol)[:most]
+        if places.size == 0:
+            raise ValueError("A third of the people has nobody to learn from.")
         person = renumbered(protocol.person[places])
         if matcher == PLDA:
             return _likelihood_ratio(

@@ -43,7 +43,7 @@ class Trials(NamedTuple):
 def in_blocks(probes: Array, people: int) -> list[Array]:
     """The probes to score at a time."""
     length = max(SCORES_PER_BLOCK // people, FEWEST_PROBES_PER_BLOCK)
-    return np.split(probes, range(length, len(probes), length))
+    return [probes[start : start + length] for start in range(0, len(probes), length)]
 
 
 def own_and_strangers(scores: Array, owner: Ints) -> tuple[Array, Array]:

@@ -17,6 +17,7 @@ from bioinfo.core._types import Floats
 ANCHOR = 3  # The rival from which a lead is taken. The first is too much a matter of luck.
 TAIL_SHARE, FEWEST_GAPS = 0.5, 6  # Of the rivals. Lower ones say little about the tail.
 HEADROOM = 0.007  # Above the best score, as a share of its distance from the usual best.
+ROUNDING = 1e-13  # Of a score. A smaller step is a tie, and would leave no headroom.
 WILD_FACTOR = 5  # A score this many times further out than the 90th percentile is wild.
 EDGE = 10  # Times the usual gap. So wide a gap is the edge of the probe's own cluster.
 OWN_WEIGHT = 0.2  # Of a probe's own few gaps in its scale, against those of similar probes.
@@ -106,7 +107,8 @@ def ceilings(own: Floats, rivals: Floats, highest: float) -> tuple[Floats, Float
     trend = min(_slope(rivals[:, -1], tops), 0) * rivals[:, -1]
     # Scores that come in whole steps may have levels above the highest seen.
     gaps = -np.diff(rivals)
-    headroom = HEADROOM * (top - np.median(tops)) + 2 * (gaps[gaps > 0].min() if gaps.any() else 1)
+    steps = gaps[gaps > ROUNDING * abs(top)]
+    headroom = HEADROOM * (top - np.median(tops)) + 2 * (steps.min() if steps.size else 1)
     return np.minimum(trend + np.max(tops - trend), top) + headroom, rivals
 
 

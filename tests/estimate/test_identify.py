@@ -67,9 +67,14 @@ def test_the_trained_product_is_the_matchers_score(enrol):
 
 
 def test_nobody_is_scored_by_a_matcher_that_was_trained_on_them():
-    for own, other in np.ndindex(3, 3):
-        for present in [0, 1, 2], [own, other]:
-            assert _scorers._trainer(own, other, present) in {0, 1, 2} - {own, other}
+    for thirds in 2, 3:
+        for own, other in np.ndindex(thirds, thirds):
+            assert _scorers._trainers(own, thirds)[other] in {0, 1, 2} - {own, other}
+
+
+def test_one_returning_person_among_many_gets_a_rate():
+    x, person = synthetic.gaussian_people([1e4] * 6, [5] + [1] * 150)
+    assert identify(x, person).rate(151) == 1
 
 
 def test_shrinkage_lets_few_people_train_a_matcher_of_many_features():
@@ -287,3 +292,17 @@ def test_compare_tells_strong_features_apart():
 def test_errors_name_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call(*people(20))
+
+
+def test_a_gallery_of_two_needs_no_training():
+    x, person = synthetic.gaussian_people([1e4] * 6, [5] * 2 + [1] * 20)
+    assert measure(x, person, enrol=3).identification.rate(2) == 1
+
+
+def test_scores_that_tie_but_for_rounding_get_a_forecast():
+    scores = np.random.default_rng(0).integers(3, size=(40, 40)) / 2
+    np.fill_diagonal(scores, 1)
+    exact, scores = identify_scores(scores, np.arange(40)), scores + 2e-16 * np.eye(40, k=1)
+    assert identify_scores(scores, np.arange(40)).rate(400) == pytest.approx(
+        exact.rate(400), abs=0.01
+    )
