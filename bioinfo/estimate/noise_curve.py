@@ -78,6 +78,7 @@ class NoiseCurve:
 
         self._lowest_t = ALMOST_ZERO_T * min(np.median(self.roots), 1 / self.dof)
         self.end, self.end_bits = self.point(self._lowest_t)
+        self._ts = {self.end: self._lowest_t}  # The t for each s that has been asked for.
 
     @classmethod
     def of(cls, x: Floats, person: Ints) -> "NoiseCurve":
@@ -163,12 +164,12 @@ class NoiseCurve:
         return g, off_diagonal.sum(axis=2) / np.sqrt(a[:, None] * a)
 
     def _t_for(self, s: float) -> float:
-        if s <= self.end:
-            return self._lowest_t
-        # s is at least t (dof - features) / people, so ten times that t is safely too large.
-        highest = 10 * s * len(self.counts) / (self.dof - self.features) + 2 * self._lowest_t
-        bracket = np.log([self._lowest_t / 2, highest])
-        return np.exp(optimize.brentq(_log_excess_noise, *bracket, args=(self, s), xtol=1e-8))
+        if s not in self._ts:
+            # s is at least t (dof - features) / people, so ten times that t is safely too large.
+            highest = 10 * s * len(self.counts) / (self.dof - self.features) + 2 * self._lowest_t
+            bracket = np.log([self._lowest_t / 2, highest])
+            self._ts[s] = np.exp(optimize.brentq(_log_excess_noise, *bracket, (self, s), xtol=1e-8))
+        return self._ts[s]
 
 
 def _log_excess_noise(log_t: float, curve: NoiseCurve, s: float) -> float:

@@ -87,8 +87,16 @@ class Scorer(NamedTuple):
 
         @cache
         def gallery(number: int, other: int, trainer: int) -> Array:
-            samples = templates[rounds.templates[number, part == other].T]
-            return self.product(trainer).of_templates(reduce(add, samples) / len(samples)).T
+            """A part's factors in one round. Someone with one sample keeps those of the first."""
+            first, places = rounds.templates[[0, number]][:, part == other]
+            is_new = np.any(places != first, axis=1) | (number == 0)
+            means = reduce(add, templates[places[is_new].T]) / places.shape[1]
+            if is_new.all():
+                return self.product(trainer).of_templates(means)
+            factors = gallery(0, other, trainer).copy()
+            if is_new.any():
+                factors[is_new] = self.product(trainer).of_templates(means)
+            return factors
 
         def scores_of(block: Ints, trainers: dict[int, int]) -> Array:
             distinct, back = np.unique(rounds.probes[block], return_inverse=True)
@@ -96,8 +104,8 @@ class Scorer(NamedTuple):
             scores = np.empty((len(block), len(part)), templates.dtype)
             for number, rows in _runs(rounds.number[block]):
                 for other, columns in _runs(part):
-                    factors = side(trainers[other])[rows], gallery(number, other, trainers[other])
-                    np.matmul(*factors, out=scores[rows, columns])
+                    enrolled = gallery(number, other, trainers[other])
+                    np.matmul(side(trainers[other])[rows], enrolled.T, out=scores[rows, columns])
             return scores
 
         for own, _ in _runs(part):
@@ -105,6 +113,7 @@ class Scorer(NamedTuple):
             for block in with_progress(blocks, "Scoring probes"):
                 scores = scores_of(block, _trainers(own, part[-1] + 1))
                 yield trials_of(scores, rounds.owner[block], rounds.probes[block])
+        gallery.cache_clear()  # It refers to itself, so its memory would not be freed at once.
 
 
 def _runs(rising: Ints) -> list[tuple[int, slice]]:

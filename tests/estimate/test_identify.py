@@ -302,6 +302,7 @@ def test_a_gallery_of_two_needs_no_training():
 def test_scores_that_tie_but_for_rounding_get_a_forecast():
     scores = np.random.default_rng(0).integers(3, size=(40, 40)) / 2
     np.fill_diagonal(scores, 1)
+    scores[0] = np.maximum(scores[0], 0.5)  # Or they would pass for ranks.
     exact, scores = identify_scores(scores, np.arange(40)), scores + 2e-16 * np.eye(40, k=1)
     assert identify_scores(scores, np.arange(40)).rate(400) == pytest.approx(
         exact.rate(400), abs=0.01
