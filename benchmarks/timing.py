@@ -33,7 +33,8 @@ def store(name, rows, keep=True):
     table = pd.DataFrame(rows).round(4)
     print(table.to_string(index=False))
     if keep:
-        blas = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
+        pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+        blas = max(pools, key=lambda pool: "numpy" in pool["filepath"])  # faiss has its own.
         machine = (
             f"{os.cpu_count()} {platform.machine()} cores, {platform.system()}, "
             f"Python {platform.python_version()}, NumPy {np.__version__}, "
