@@ -141,10 +141,9 @@ def _stack_bits(y: Floats, largest_mask: int, noise: Floats) -> Floats:
     log_variance = np.log(np.maximum(variance, noise**2))
     swaps = _log_pivots(y[:, :, :largest_mask], noise) - log_variance[:, :largest_mask]
     log_det = np.c_[log_variance.sum(axis=1), swaps].cumsum(axis=1)
-    log_det[:, n_p:] = -np.inf  # A block of N_p or more is singular.
-    log_det[
-        np.any(variance <= noise**2, axis=1)
-    ] = -np.inf  # So is any S_p with a variance of zero.
+    # A block of N_p or more is singular, and so is any S_p with a variance of zero.
+    log_det[:, n_p:] = -np.inf
+    log_det[np.any(variance <= noise**2, axis=1)] = -np.inf
     return HALF_LOG2_E * (trace[:, None] - log_det)
 
 
